@@ -4,35 +4,39 @@
 #   scripts/setup.sh            only record; never installs anything
 #   scripts/setup.sh GROUP...   first install what the groups lack (see setup/install.sh)
 #
-# Run it from the course root. $NVCC, $CC and $NVCC_CCBIN choose the compilers.
-# Exit status: 0 recorded, 1 something is missing or broken, 2 wrong call.
+# Run it from the course root. $NVCC, $CC and $NVCC_CCBIN choose the compilers, and $SYSTEM_CUDA
+# stands for /usr/local/cuda. Exit status: 0 recorded, 1 something missing or broken, 2 wrong call.
 set -euo pipefail
 
 readonly SOURCES=("${BASH_SOURCE[0]}" "${BASH_SOURCE[0]%.sh}"/{find,record,install}.sh)
-readonly TOOLS=$PWD/.tools
+readonly PRIVATE=$PWD/.tools
+
+# Make puts the private programs on PATH. The record must be the same whoever asks for it.
+PATH=${PATH//"$PRIVATE/bin:"/}
 
 say() {
     printf 'setup: %s\n' "$*" >&2
 }
 
-# fail CAUSE CURE
+# fail CAUSE CURE [STATUS]
 fail() {
     say "$1"
     printf '       %s\n' "$2" >&2
-    exit 1
-}
-
-# Held until exit. `make -j` may start several runs, and each must see what the last one left.
-lock() {
-    mkdir -p build
-    exec 9>build/setup.lock
-    flock 9
+    exit "${3:-1}"
 }
 
 # shellcheck source=scripts/setup/find.sh
 source "${SOURCES[1]}"
 # shellcheck source=scripts/setup/record.sh
 source "${SOURCES[2]}"
+# shellcheck source=scripts/setup/install.sh
+source "${SOURCES[3]}"
+
+# Runs take turns, so that none sees a half-made install. Locking the root itself needs no write
+# access to it, and `make clean` cannot delete the lock.
+exec 9<.
+flock 9
 
 check_choices
+(($# == 0)) || install_groups "$@"
 record

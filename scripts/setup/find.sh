@@ -2,6 +2,8 @@
 # Finds programs for setup.sh, quickly: nothing here compiles. Each find_* prints an absolute
 # path, or fails silently.
 
+readonly OLDEST_CUDA=12
+
 # Links are kept as they are: ccache and conda's compilers act on the name that they are called by.
 first_program() {
     local name path
@@ -24,13 +26,32 @@ check_choices() {
     done
 }
 
+version_of_nvcc() {
+    [[ $("$1" --version) =~ \ V([0-9]+\.[0-9.]+) ]] && echo "${BASH_REMATCH[1]}"
+}
+
+is_supported_nvcc() {
+    local version
+    version=$(version_of_nvcc "$1" 2>/dev/null) && ((${version%%.*} >= OLDEST_CUDA))
+}
+
+# An old nvcc on PATH (Ubuntu 22.04 ships 11.5) must not hide a newer one. When none is supported,
+# the first is printed, so that the error can name it.
 find_nvcc() {
-    first_program "${NVCC:-nvcc}" "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" \
-        "${SYSTEM_CUDA:-/usr/local/cuda}/bin/nvcc" "$TOOLS/bin/nvcc"
+    local name path places=(nvcc "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}"
+        "${SYSTEM_CUDA:-/usr/local/cuda}/bin/nvcc" "$PRIVATE/bin/nvcc")
+    [[ -z ${NVCC:-} ]] || places=("$NVCC")
+    for name in "${places[@]}"; do
+        if path=$(first_program "$name") && is_supported_nvcc "$path"; then
+            printf '%s\n' "$path"
+            return
+        fi
+    done
+    first_program "${places[@]}"
 }
 
 find_cc() {
-    first_program "${CC:-cc}" gcc "$TOOLS/bin/gcc"
+    first_program "${CC:-cc}" gcc "$PRIVATE/bin/gcc"
 }
 
 # Prints the host compilers to offer nvcc, one a line: the default, then g++-N, newest first.
@@ -43,7 +64,7 @@ find_host_compilers() {
     {
         echo g++
         compgen -c g++- | grep -xE 'g\+\+-[0-9]+' | sort -urV || true
-        echo "$TOOLS/bin/g++"
+        echo "$PRIVATE/bin/g++"
     } | while IFS= read -r name; do
         first_program "$name" || true
     done | grep .
@@ -52,7 +73,7 @@ find_host_compilers() {
 # Other majors lay the same code out differently.
 find_clang_format() {
     local name path
-    for name in "$TOOLS"/bin/clang-format{-14,} clang-format{-14,}; do
+    for name in "$PRIVATE"/bin/clang-format{-14,} clang-format{-14,}; do
         if path=$(first_program "$name") && [[ $("$path" --version) == *'version 14.'* ]]; then
             printf '%s\n' "$path"
             return

@@ -3,11 +3,9 @@
 # touched, so the slow probes run only when a stamp differs, and equal contents are never rewritten.
 
 readonly CONF=build/toolchain.conf STAMP=build/toolchain.stamp
-readonly OLDEST_CUDA=12
 
 # Sets nvcc, nvcc_version, cc, host_compilers and tools.
 locate_toolchain() {
-    local banner
     nvcc=$(find_nvcc) ||
         fail "no nvcc on PATH, in \$CUDA_HOME or in /usr/local/cuda." \
             "Run 'make demo' to install one, or set NVCC to the path of yours."
@@ -15,16 +13,14 @@ locate_toolchain() {
         fail "no C and C++ compilers (gcc and g++) on PATH." \
             "Run 'make demo' to install them, or set CC and NVCC_CCBIN to the paths of yours."
     fi
-    if ! banner=$("$nvcc" --version 2>&1) || ! [[ $banner =~ \ V([0-9]+\.[0-9.]+) ]]; then
-        fail "$nvcc did not give its version: $banner" \
+    nvcc_version=$(version_of_nvcc "$nvcc") ||
+        fail "'$nvcc --version' gives no version." \
             "Reinstall the CUDA Toolkit, or set NVCC to the path of another nvcc."
-    fi
-    nvcc_version=${BASH_REMATCH[1]}
     ((${nvcc_version%%.*} >= OLDEST_CUDA)) ||
         fail "$nvcc is CUDA $nvcc_version; the labs need $OLDEST_CUDA or later." \
-            "Run 'make demo' to install a newer one, or set NVCC to the path of one."
+            "Run 'make demo' with NVCC unset to install a newer one, or set NVCC to one."
     tools=
-    [[ ! -d $TOOLS/conda-meta ]] || tools=$TOOLS
+    [[ ! -d $PRIVATE/conda-meta ]] || tools=$PRIVATE
 }
 
 # Prints all that the record depends on, and the record itself, so that an edited one is redone.
@@ -33,11 +29,11 @@ fingerprint() {
     mapfile -t files <<<"$host_compilers"
     files+=("$nvcc" "$cc" "${SOURCES[@]}")
     mapfile -t -O ${#files[@]} files < <(
-        type -P clang-format-14 clang-format
+        type -P clang-format-14 clang-format || true
         sed -nE 's/^(cudart|cuda_include) = //p' "$CONF"
     )
     echo "$nvcc_version $tools"
-    stat -L -c '%n %s %y' -- "${files[@]}" "$CONF" "$TOOLS/conda-meta/history" || true
+    stat -L -c '%n %s %y' -- "${files[@]}" "$CONF" "$PRIVATE/conda-meta/history" || true
 } 2>/dev/null
 
 # Sets host_cxx to the first compiler with which nvcc builds a kernel.
@@ -102,7 +98,7 @@ record() {
     locate_toolchain
     [[ ! -f $STAMP || $(<"$STAMP") != "$(fingerprint)" ]] || return 0
 
-    lock
+    mkdir -p build
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch" "$CONF.new"' EXIT
     probe_host_cxx

@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# Installs what setup.sh's groups lack: with apt when root, else from conda-forge into .tools/.
+
+# A need with no apt packages always comes from conda-forge: distributions' toolkits are often
+# older than CUDA 12, and bring a driver with them.
+readonly NEEDS=(
+    # group | name | probe | apt packages | conda-forge packages
+    'cuda | gcc and g++     | has_compilers               | gcc g++         | gcc=13 gxx=13'
+    'cuda | nvcc            | has_nvcc                    |                 | cuda-version=13.0 cuda-nvcc-impl=13.0.88'
+    'test | CMocka          | has_library cmocka.h cmocka | libcmocka-dev   | cmocka'
+    'lint | clang-format 14 | find_clang_format           | clang-format-14 | clang-format=14'
+    'lint | cppcheck        | has_program cppcheck        | cppcheck        | cppcheck'
+    'lint | shellcheck      | has_program shellcheck      | shellcheck      | shellcheck'
+)
+
+has_compilers() {
+    find_cc && find_host_compilers
+}
+
+# A private nvcc would never be used in place of a chosen one, however old that is.
+has_nvcc() {
+    [[ -n ${NVCC:-} ]] || is_supported_nvcc "$(find_nvcc)"
+}
+
+has_program() {
+    first_program "$1" "$PRIVATE/bin/$1"
+}
+
+# has_library HEADER NAME. The standard headers are those that cmocka.h expects before it.
+has_library() {
+    {
+        printf '#include <%s>\n' stdarg.h stddef.h stdint.h setjmp.h "$1"
+        echo 'int main(void) { return 0; }'
+    } | "$(find_cc)" -isystem "$PRIVATE/include" -L "$PRIVATE/lib" -x c - "-l$2" -o /dev/null
+}
+
+# Sets need_group, need_name and the arrays need_probe, need_apt and need_conda from one row.
+read_need() {
+    local fields
+    IFS='|' read -ra fields <<<"$1"
+    read -r need_group <<<"${fields[0]}"
+    read -r need_name <<<"${fields[1]}"
+    read -ra need_probe <<<"${fields[2]}"
+    read -ra need_apt <<<"${fields[3]}"
+    read -ra need_conda <<<"${fields[4]}"
+}
+
+check_groups() {
+    local known group
+    known=$(printf '%s\n' "${NEEDS[@]%% *}" | sort -u)
+    for group; do
+        grep -qxF -- "$group" <<<"$known" ||
+            fail "there is no group '$group'." "The groups are: ${known//$'\n'/ }." 2
+    done
+}
+
+# Sets missing (names, for people), apt_packages, conda_packages, and advice for installing by hand.
+plan() {
+    local row use_apt=false
+    if [[ $(id -u) == 0 ]] && first_program apt-get >/dev/null; then use_apt=true; fi
+    missing='' advice='' apt_packages=() conda_packages=()
+    for row in "${NEEDS[@]}"; do
+        read_need "$row"
+        if [[ " $* " != *" $need_group "* ]] || "${need_probe[@]}" >/dev/null 2>&1; then
+            continue
+        fi
+        missing+=${missing:+, }$need_name
+        advice+=$'\n'"         $need_name (${need_apt[*]:+apt: ${need_apt[*]}; }"
+        advice+="conda-forge: ${need_conda[*]})"
+        if $use_apt && ((${#need_apt[@]})); then
+            apt_packages+=("${need_apt[@]}")
+        else
+            conda_packages+=("${need_conda[@]}")
+        fi
+    done
+}
+
+install_with_apt() {
+    say "installing with apt: $*"
+    # One unreachable source fails the update, though the rest may hold all that is wanted.
+    apt-get update -qq || true
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# conda's nvcc copes with a space in its path, but its gcc does not: the path is pasted into gcc's
+# spec files, which split at any space that has no backslash before it.
+escape_gcc_specs() {
+    local file text
+    for file in "$PRIVATE"/lib/gcc/*/*/*specs; do
+        [[ -f $file && $PRIVATE == *' '* ]] || continue
+        text=$(<"$file")
+        printf '%s\n\n' "${text//"$PRIVATE"/"${PRIVATE// /\\ }"}" >"$file.new"
+        mv "$file.new" "$file"
+    done
+}
+
+# install_with_conda MANAGER PACKAGE...
+install_with_conda() {
+    local action=create
+    [[ ! -d $PRIVATE/conda-meta ]] || action=install
+    say "installing into $PRIVATE with ${1##*/}: ${*:2}"
+    "$1" "$action" -y -q -p "$PRIVATE" --override-channels -c conda-forge "${@:2}" &&
+        escape_gcc_specs
+}
+
+install_groups() {
+    local manager
+    check_groups "$@"
+    plan "$@"
+    [[ -n $missing ]] || return 0
+
+    say "missing: $missing"
+    if ((${#conda_packages[@]})); then
+        manager=$(first_program micromamba mamba conda) ||
+            fail "there is no micromamba, mamba or conda to install with." \
+                "Install one of those and run this again, or install by hand:$advice"
+    fi
+    # 9>&- keeps the lock from any daemon that a package starts.
+    if ((${#apt_packages[@]})); then
+        install_with_apt "${apt_packages[@]}" >&2 9>&- ||
+            fail "apt failed; its message is above." "Run this again, or install by hand:$advice"
+    fi
+    if ((${#conda_packages[@]})); then
+        install_with_conda "$manager" "${conda_packages[@]}" >&2 9>&- ||
+            fail "${manager##*/} failed; its message is above." \
+                "Run this again (deleting .tools starts afresh), or install by hand:$advice"
+    fi
+
+    plan "$@"
+    [[ -z $missing ]] ||
+        fail "still missing after the install: $missing." "Install by hand:$advice"
+}
