@@ -54,7 +54,7 @@ mock_manager() {
 mock() {
     mkdir -p "${1%/*}"
     {
-        echo "#!$BASH"
+        echo '#!/usr/bin/env bash'
         declare -f mock toolkit mock_nvcc mock_cc mock_manager mock_id
         printf '%q ' "${@:2}"
         echo '"$@"'
@@ -100,7 +100,7 @@ new_machine() {
 
 same() {
     [[ $1 == "$2" ]] && return
-    printf '  line %s: got "%s", expected "%s"\n' "${BASH_LINENO[-3]}" "$1" "$2"
+    printf '  line %s: got "%s", expected "%s"\n' "${BASH_LINENO[-4]}" "$1" "$2"
     exit 1
 }
 
