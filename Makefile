@@ -1,0 +1,111 @@
+# Every path here is relative, so the course may lie in a folder whose name has spaces.
+# Make builds the grader; the grader compiles all CUDA code, and knows when that is stale.
+
+LABS := $(patsubst labs/%/grader.c,%,$(wildcard labs/*/grader.c))
+LAB_TARGETS := $(foreach lab,$(LABS),lab$(firstword $(subst -, ,$(lab))))
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: help all programs demo test test-gpu lint format bench clean FORCE $(LAB_TARGETS)
+MAKEFLAGS += --no-builtin-rules
+
+help:
+	@echo 'make labNN      build one lab, then grade it with ./grade labNN'
+	@echo '                ($(LAB_TARGETS))'
+	@echo 'make all        build every lab'
+	@echo 'make demo       install what is missing, build, and show the grader at work'
+	@echo 'make test       install what is missing, and run the tests; needs no GPU'
+	@echo 'make test-gpu   grade every skeleton, reference and sample solution on a GPU'
+	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
+	@echo 'make lint       check the format and run the linters (make format mends the format)'
+	@echo 'make clean      remove what was built'
+
+clean:
+	rm -rf build grade
+
+# ---- The toolchain. Only the goals named here install anything.
+
+SETUP_demo := cuda
+SETUP_test := cuda test
+SETUP_test-gpu := cuda
+SETUP_lint := cuda test lint
+SETUP_format := cuda lint
+
+ifneq ($(filter-out help clean,$(MAKECMDGOALS)),)
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+$(error Run `make clean` by itself, then `make $(filter-out clean,$(MAKECMDGOALS))`)
+endif
+SETUP_FAILED := $(shell scripts/setup.sh $(sort $(foreach goal,$(MAKECMDGOALS),$(SETUP_$(goal)))) >&2 || echo yes)
+ifneq ($(SETUP_FAILED),)
+$(error The set-up failed)
+endif
+include build/toolchain.conf
+endif
+
+ifneq ($(tools),)
+export PATH := $(tools)/bin:$(PATH)
+TOOL_FLAGS := -isystem "$(tools)/include" -L"$(tools)/lib" -Wl,-rpath,"$(tools)/lib"
+endif
+
+# ---- The grader
+
+# A newer compiler's new warning must not stop a student, so only the checking goals add -Werror.
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+            -Wno-missing-field-initializers -Wno-format-nonliteral -Wno-format-truncation
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -fPIC -Igrader -Icommon -isystem "$(cuda_include)" $(WARNINGS)
+LIBS := -lm -ldl -pthread
+
+objects = $(patsubst %.c,build/obj/%.o,$(wildcard $(1)))
+ENGINE := $(call objects,$(foreach part,base build course judge ptx report run timing,grader/$(part)/*.c))
+WORKER := $(call objects,grader/worker/*.c grader/ptx/names.c)
+PROGRAMS := grade build/bin/worker build/bin/keeper
+
+# Rewritten only when its contents change, which then rebuilds every object.
+build/flags: FORCE
+	@echo '$(cc) $(nvcc_version) $(C_OPTIONS) $(CFLAGS) $(LDFLAGS)' > $@.$$$$; \
+	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
+
+build/obj/%.o: %.c build/flags
+	@mkdir -p $(@D)
+	@"$(cc)" $(C_OPTIONS) $(CFLAGS) $(EXTRA_OPTIONS) -MMD -MP -c $< -o $@
+
+# Patterns fill hundreds of megabytes in a grading, and gain from the vectoriser.
+build/obj/grader/judge/patterns.o: EXTRA_OPTIONS := -O3
+
+define link
+@mkdir -p $(@D)
+@echo 'linking $@'
+@"$(cc)" $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) $(LIBS) -o $@
+endef
+
+# -rdynamic lets a lab's grader.c call the functions of lab.h.
+grade: $(call objects,grader/cli/*.c) $(ENGINE)
+	$(call link,-rdynamic)
+
+build/bin/worker: $(WORKER) grader/worker/exports.list
+	$(call link,-Xlinker --dynamic-list=grader/worker/exports.list)
+
+build/bin/keeper: $(call objects,grader/keeper/*.c)
+	$(call link)
+
+programs: $(PROGRAMS)
+
+-include $(wildcard build/obj/*/*.d build/obj/*/*/*.d)
+
+# ---- The labs
+
+$(LAB_TARGETS) all: $(PROGRAMS)
+	@./grade build $@
+
+lab%: FORCE
+	@echo 'There is no $@. The labs are: $(LAB_TARGETS)' >&2; exit 2
+
+demo: $(PROGRAMS)
+	@scripts/demo.sh
+
+bench: $(PROGRAMS)
+	@./grade bench $(or $(LAB),all)
+
+-include tests/checks.mk

@@ -1,0 +1,120 @@
+// See files.h.
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Error failure(Pool *pool, const char *action, const char *path)
+{
+    return pool_format(pool, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+Error file_read(Pool *pool, const char *path, size_t limit, Bytes *bytes)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return failure(pool, "read", path);
+    if (!S_ISREG(status.st_mode))
+        return pool_format(pool, "%s is %s", path,
+                           S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
+    if ((size_t)status.st_size > limit)
+        return pool_format(pool, "%s has %lld bytes; the limit is %zu", path,
+                           (long long)status.st_size, limit);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return failure(pool, "read", path);
+    bytes->data = pool_alloc(pool, (size_t)status.st_size + 1);
+    bytes->length = fread(bytes->data, 1, (size_t)status.st_size, file);
+    Error error = ferror(file) ? failure(pool, "read", path) : NULL;
+    fclose(file);
+    return error;
+}
+
+Error file_read_text(Pool *pool, const char *path, size_t limit, Bytes *bytes)
+{
+    Error error = file_read(pool, path, limit, bytes);
+    if (!error && strlen(bytes->data) != bytes->length)
+        return pool_format(pool,
+                           "%s holds NUL bytes, as UTF-16 and binary files do. "
+                           "Save it as UTF-8 text.",
+                           path);
+    return error;
+}
+
+Error file_write(Pool *pool, const char *path, const void *data, size_t length)
+{
+    static atomic_uint serial;
+    const char *draft = pool_format(pool, "%s.%d-%u.part", path, (int)getpid(), serial++);
+    FILE *file = fopen(draft, "wbe");
+    if (!file)
+        return failure(pool, "write", path);
+    bool written = fwrite(data, 1, length, file) == length;
+    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+        return NULL;
+    Error error = failure(pool, "write", path);
+    unlink(draft);
+    return error;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+Error folder_make(Pool *pool, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (slash && slash != path && !file_exists(path)) {
+        Error error = folder_make(pool, pool_copy(pool, path, (size_t)(slash - path)));
+        if (error)
+            return error;
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? NULL : failure(pool, "create", path);
+}
+
+Strings folder_list(Pool *pool, const char *path)
+{
+    Strings names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            LIST_PUSH(pool, &names, pool_format(pool, "%s", entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

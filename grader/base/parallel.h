@@ -1,0 +1,17 @@
+// Running independent jobs on several cores, and the clock that deadlines are set by.
+#ifndef WARPLAB_PARALLEL_H
+#define WARPLAB_PARALLEL_H
+
+#include "base/pool.h"
+
+// Calls job(pool, context, i) for each i below `count`, in order of starting, on at most `threads`
+// threads. Each thread has a pool of its own, which `pool` takes over at the end.
+void parallel_for(Pool *pool, size_t count, int threads, void (*job)(Pool *, void *, size_t),
+                  void *context);
+
+// The cores that this process may use.
+int parallel_cores(void);
+
+double clock_seconds(void);
+
+#endif

@@ -1,0 +1,90 @@
+// A pool is a list of chunks. Small requests share the first chunk; large ones get their own.
+#include "base/pool.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 32768, FIRST_LIST_ROOM = 4 };
+
+struct PoolChunk {
+    PoolChunk *next;
+    size_t used, room;
+    max_align_t data[];
+};
+
+void *must_have(void *memory)
+{
+    if (!memory) {
+        fputs("grade: this machine is out of memory\n", stderr);
+        exit(3);
+    }
+    return memory;
+}
+
+void *pool_alloc(Pool *pool, size_t bytes)
+{
+    bytes = (bytes / sizeof(max_align_t) + 1) * sizeof(max_align_t);
+    PoolChunk *chunk = pool->chunks;
+    if (!chunk || chunk->room - chunk->used < bytes) {
+        size_t room = bytes > CHUNK_BYTES / 4 ? bytes : CHUNK_BYTES;
+        PoolChunk **link = chunk && room == bytes ? &chunk->next : &pool->chunks;
+        chunk = must_have(calloc(1, sizeof *chunk + room));
+        chunk->room = room;
+        chunk->next = *link;
+        *link = chunk;
+    }
+    chunk->used += bytes;
+    return (char *)chunk->data + chunk->used - bytes;
+}
+
+char *pool_copy(Pool *pool, const char *text, size_t length)
+{
+    return memcpy(pool_alloc(pool, length + 1), text, length);
+}
+
+char *pool_vformat(Pool *pool, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    char *copy = pool_copy(pool, must_have(length < 0 ? NULL : text), (size_t)length);
+    free(text);
+    return copy;
+}
+
+char *pool_format(Pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = pool_vformat(pool, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void pool_adopt(Pool *pool, Pool *from)
+{
+    PoolChunk **end = &pool->chunks;
+    while (*end)
+        end = &(*end)->next;
+    *end = from->chunks;
+    from->chunks = NULL;
+}
+
+void pool_free(Pool *pool)
+{
+    while (pool->chunks) {
+        PoolChunk *next = pool->chunks->next;
+        free(pool->chunks);
+        pool->chunks = next;
+    }
+}
+
+// A list's room is its count rounded up to a power of two, so it need not be stored.
+void *pool_make_room(Pool *pool, void *elements, size_t count, size_t element_bytes)
+{
+    if (count == 0)
+        return pool_alloc(pool, FIRST_LIST_ROOM * element_bytes);
+    if (count < FIRST_LIST_ROOM || (count & (count - 1)) != 0)
+        return elements;
+    return memcpy(pool_alloc(pool, 2 * count * element_bytes), elements, count * element_bytes);
+}

@@ -1,0 +1,27 @@
+// Where things are: the course, which may be read-only, its labs, and the folder for builds.
+#ifndef WARPLAB_COURSE_H
+#define WARPLAB_COURSE_H
+
+#include "base/files.h"
+
+#define WARPLAB_VERSION "0.1.0"
+
+typedef struct {
+    const char *root;
+    const char *cache; // $WARPLAB_CACHE, else build/cache, else the user's cache folder
+    Strings labs;      // folder names, in order: "04-reduce"
+} Course;
+
+// `root` NULL means the folder of the running program.
+Error course_open(Pool *pool, const char *root, Course *course);
+
+// A path below the root.
+char *course_path(Pool *pool, const Course *course, const char *format, ...) PRINTF_LIKE(3);
+
+// The folder that `name` stands for: lab04, 4, 04-reduce, reduce or labs/04-reduce/.
+Error course_find_lab(Pool *pool, const Course *course, const char *name, const char **folder);
+
+// "lab04" for "04-reduce".
+char *lab_short_name(Pool *pool, const char *folder);
+
+#endif

@@ -1,0 +1,147 @@
+// The keeper runs one command for the grader and leaves nothing of it behind.
+//
+//     keeper FOLDER MAX_FILE_BYTES MAX_MEMORY_BYTES [NAME=value]... -- COMMAND...
+//
+// Its standard input is a lifeline: when the grader closes it, or dies in any way, the command is
+// killed. Orphans are handed to the keeper, so a child that starts its own session is found too.
+// The keeper ends as the command did, with the same status or signal.
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CANNOT_RUN = 127 };
+
+static void limit(int resource, const char *bytes)
+{
+    rlim_t value = strtoull(bytes, NULL, 10);
+    if (value > 0)
+        setrlimit(resource, &(struct rlimit){value, value});
+}
+
+static _Noreturn void become_command(char **arguments)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    limit(RLIMIT_FSIZE, arguments[1]);
+    limit(RLIMIT_AS, arguments[2]);
+
+    char **command = arguments + 3;
+    while (*command && strcmp(*command, "--") != 0)
+        putenv(*command++);
+    if (*command && command[1] && chdir(arguments[0]) == 0 &&
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0)
+        execvp(command[1], command + 1);
+    fprintf(stderr, "cannot run %s: %s\n", *command && command[1] ? command[1] : "nothing",
+            strerror(errno));
+    _exit(CANNOT_RUN);
+}
+
+static bool has_ended(pid_t command)
+{
+    siginfo_t ended = {0};
+    return waitid(P_PID, (id_t)command, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid;
+}
+
+static void wait_for_end_or_order(pid_t command, int signals)
+{
+    struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}};
+    struct signalfd_siginfo got;
+    while (!has_ended(command))
+        if (poll(watched, 2, -1) > 0 &&
+            (watched[0].revents || read(signals, &got, sizeof got) < 0 || got.ssi_signo != SIGCHLD))
+            return;
+}
+
+static pid_t parent_of(const char *pid)
+{
+    char path[300], line[512] = "";
+    snprintf(path, sizeof path, "/proc/%s/stat", pid);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return 0;
+    size_t length = fread(line, 1, sizeof line - 1, file);
+    fclose(file);
+    // pid (name) state parent ...
+    const char *name_end = memrchr(line, ')', length);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+static void kill_children(void)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && parent_of(entry->d_name) == getpid()) {
+            kill(-pid, SIGKILL);
+            kill(pid, SIGKILL);
+        }
+    }
+    closedir(processes);
+}
+
+// Returns the command's wait status.
+static int end_everything(pid_t command)
+{
+    int status = 0;
+    kill(-command, SIGKILL);
+    kill(command, SIGKILL);
+    waitpid(command, &status, 0);
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
+        if (reaped == 0) {
+            kill_children();
+            usleep(1000);
+        }
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 6) {
+        fputs("keeper: ./grade starts this program\n", stderr);
+        return CANNOT_RUN;
+    }
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    setsid(); // away from the terminal, and from the Ctrl-C that would end us before the command
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+    pid_t command = signal_fd < 0 ? -1 : fork();
+    if (command < 0) {
+        perror("cannot start a process");
+        return CANNOT_RUN;
+    }
+    if (command == 0)
+        become_command(arguments + 1);
+
+    wait_for_end_or_order(command, signal_fd);
+    int status = end_everything(command);
+    if (WIFSIGNALED(status)) {
+        signal(WTERMSIG(status), SIG_DFL);
+        sigfillset(&signals);
+        sigprocmask(SIG_UNBLOCK, &signals, NULL);
+        raise(WTERMSIG(status));
+    }
+    return WEXITSTATUS(status);
+}

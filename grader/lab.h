@@ -1,0 +1,211 @@
+// The interface between a lab's grader.c and the engine. A grader.c defines one `const Lab lab`.
+//
+// For each call of a task the engine goes through these steps. Every hook is optional, but a task
+// needs `expect` or `check`.
+//
+//   shape     choose the int arguments that the case left open
+//   range     the values from which the case's pattern fills the first input
+//   prepare   adjust that input and fill any others
+//   expect    compute the right outputs, in plain C
+//             (the submission runs, in another process)
+//   check     for tasks with several right answers: test the property instead of comparing
+//   diagnose  after a wrong output: name the mistake, if the output shows it
+//
+// Labs written against a version of this file keep working: members and constants are only added
+// at the end, and zero means "as before". Use designated initialisers.
+#ifndef WARPLAB_LAB_H
+#define WARPLAB_LAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LAB_VERSION 1
+
+enum { LAB_MAX_ARGS = 8, LAB_MAX_TASKS = 12, LAB_MAX_RULES = 4, LAB_MAX_TIMED = 2 };
+enum { LAB_MAX_HINTS = 3 };
+
+// ---- Arguments
+
+typedef enum { LAB_I32, LAB_U32, LAB_I64, LAB_F32, LAB_U8, LAB_U16 } LabType;
+
+typedef enum {
+    LAB_INT,     // an int, passed by value; every task has one named "n"
+    LAB_IN,      // must not change
+    LAB_OUT,     // starts as garbage
+    LAB_INOUT,   // starts as an input and is judged as an output
+    LAB_SCRATCH, // garbage: `fixed` bytes, or else LAB_SCRATCH_BYTES(n)
+} LabRole;
+
+typedef struct {
+    const char *name;
+    LabRole role;
+    LabType type;
+    const char *count;  // the int argument that counts the elements; NULL for `fixed`
+    int fixed;          // a fixed count; 0 means one element
+    const char *fields; // for a struct of values of `type`, their names: "a b"
+} LabArg;
+
+// ---- One call of a task, as the hooks see it
+
+typedef struct LabEngine LabEngine;
+
+typedef struct {
+    int n;
+    int spot;          // where the pattern put the one element that matters, or -1
+    bool typed;        // the first input was given literally: `prepare` must leave it alone
+    bool timed;        // this is one of the task's timed cases
+    uint32_t garbage;  // the word that fills outputs and scratch before the call
+    double tolerance;  // `expect` sets it for float outputs; NaN never passes for a number
+    LabEngine *engine; // private
+} LabCall;
+
+int lab_int(const LabCall *call, const char *name);
+// Sets an int argument, unless the case or the command line gave it. Only `shape` may set one that
+// counts elements, n included.
+void lab_choose(LabCall *call, const char *name, int value);
+// What a LAB_IN or LAB_INOUT argument holds before the call. Writable until `expect`.
+void *lab_input(const LabCall *call, const char *name);
+// What a LAB_OUT or LAB_INOUT argument must hold after it. Zero until `expect` writes it.
+void *lab_expected(const LabCall *call, const char *name);
+// What the submission left there. For `check` and `diagnose`.
+const void *lab_output(const LabCall *call, const char *name);
+// Zeroed memory that lasts as long as the call.
+void *lab_alloc(const LabCall *call, size_t bytes);
+// From `low` to `high`, both included, by the case's seed. At most 2^32 values.
+long long lab_random(LabCall *call, long long low, long long high);
+
+// For `check`: the outputs are wrong. `concept` is a stable snake_case name for the mistake.
+// The first failure of a call is kept.
+void lab_fail(LabCall *call, const char *concept, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// For `check` and `diagnose`: say what the output shows, then ask about the likely cause.
+// Never state a guess as a fact. The first diagnosis of a call is kept.
+void lab_diagnose(LabCall *call, const char *concept, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// ---- Cases
+
+// Both ends included. Patterns draw whole numbers from it for every type but LAB_F32.
+typedef struct {
+    double low, high;
+} LabRange;
+
+typedef struct {
+    const char *name;
+    // Fills `count` values of `type`: the task's first input.
+    void (*fill)(LabCall *call, void *values, size_t count, LabType type, LabRange range);
+} LabPattern;
+
+// Values are clamped to the task's range, so every pattern keeps every task's contract.
+extern const LabPattern LAB_RANDOM;   // anywhere in the range
+extern const LabPattern LAB_SMALL;    // whole numbers from 1 to 9, fewer as n grows: sums are exact
+extern const LabPattern LAB_ONES;     // all 1
+extern const LabPattern LAB_EQUAL;    // one random value
+extern const LabPattern LAB_NEGATIVE; // below zero; for unsigned types, the upper half
+extern const LabPattern LAB_POSITIVE; // above zero
+extern const LabPattern LAB_EXTREMES; // the two ends of the range
+extern const LabPattern LAB_ASCENDING;  // sorted
+extern const LabPattern LAB_DESCENDING; // sorted
+// One element, at `spot`, holds the top (peak) or the bottom (dip) of the range.
+extern const LabPattern LAB_PEAK_FIRST, LAB_PEAK_LAST, LAB_PEAK_EDGE;
+extern const LabPattern LAB_DIP_FIRST, LAB_DIP_LAST, LAB_DIP_EDGE;
+
+// Points go by group. The cases of the first two have sizes that are powers of two.
+typedef enum { LAB_AWKWARD, LAB_ONE_BLOCK, LAB_MANY_BLOCKS } LabGroup;
+
+// How far down a case is run. Every case runs on a GPU.
+typedef enum { LAB_REACH_BY_SIZE, LAB_RACE_CHECKED, LAB_SIMULATED, LAB_GPU_ONLY } LabReach;
+
+typedef struct {
+    const LabPattern *pattern;
+    int n;
+    const char *args;  // int arguments that the case fixes: "k=10"
+    const char *input; // instead of a pattern and n, the first input itself: "3 1 4"
+    LabGroup group;
+    LabReach reach;
+} LabCase;
+
+// ---- Technique rules, checked on what the task runs in a case of `rule_n` elements
+
+// Atomics and shared memory inside the cooperative groups headers do not count.
+enum {
+    LAB_SHARED_MEMORY = 1 << 0,
+    LAB_SHUFFLES = 1 << 1, // `redux` too
+    LAB_GRID_SYNC = 1 << 2,
+    LAB_ATOMIC_CAS = 1 << 3,
+    LAB_ATOMIC_EXCH = 1 << 4,
+    LAB_ATOMIC_ARITHMETIC = 1 << 5, // every other atomic update
+    LAB_LIBRARY_ATOMICS = 1 << 6,   // an update, of any kind, made inside <cuda/atomic>
+    LAB_ATOMICS = LAB_ATOMIC_CAS | LAB_ATOMIC_EXCH | LAB_ATOMIC_ARITHMETIC,
+};
+
+typedef enum {
+    LAB_NO_RULE,
+    LAB_USES,                   // at least one of the features in `value`
+    LAB_AVOIDS,                 // all of them
+    LAB_ONE_COOPERATIVE_LAUNCH, // and no other launch
+    LAB_MAX_BLOCKS,             // in any launch
+    LAB_MAX_THREAD_BARRIERS,    // these three are counted by the simulator, over all launches
+    LAB_MAX_THREAD_ACCESSES,
+    LAB_MAX_TOTAL_ACCESSES,
+} LabRuleKind;
+
+typedef struct {
+    LabRuleKind kind;
+    unsigned value;
+    const char *text; // completes "This task must ...": "use no atomics"
+} LabRule;
+
+// ---- Tasks
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    LabArg args[LAB_MAX_ARGS]; // in the order of the signature
+
+    int max_n;      // 0 means 2^28
+    int rule_n;     // 0 means 65,536, or the largest size that is race-checked
+    int race_max_n; // for costly tasks: the largest standard case that is race-checked,
+    int sim_max_n;  // and the largest that is simulated
+
+    // The outputs sum up the first input, and `expect` also works on any part of it. The engine
+    // then recognises a dropped tail, one block's result and the like by itself.
+    bool reduces;
+
+    void (*shape)(LabCall *call);
+    LabRange (*range)(const LabCall *call); // NULL means any value of the type
+    void (*prepare)(LabCall *call);
+    // Why a call that the student typed breaks the task's contract, or NULL. It is asked about the
+    // int arguments after `shape`; the engine itself holds a typed input to `range`.
+    const char *(*refuse)(const LabCall *call);
+    void (*expect)(LabCall *call);
+    void (*check)(LabCall *call);
+    void (*diagnose)(LabCall *call);
+
+    // Added to the standard sizes and patterns. Ends with an empty case.
+    const LabCase *cases;
+    LabCase timed[LAB_MAX_TIMED];
+    LabRule rules[LAB_MAX_RULES];
+    const char *hints[LAB_MAX_HINTS]; // from a nudge to nearly the answer
+
+    // For a contract that `range` is stricter than: why a typed first input breaks it, or NULL.
+    const char *(*refuse_input)(const LabCall *call);
+} LabTask;
+
+typedef struct {
+    int version; // LAB_VERSION
+    const char *title;
+    const char *source; // the student's file, "reduce.cu"; the header is named alike
+    LabTask tasks[LAB_MAX_TASKS];
+} Lab;
+
+// ---- Helpers for hooks
+
+// The ints of which any `n` can be added without overflow: a `range` hook.
+LabRange lab_range_for_int_sums(const LabCall *call);
+// The error allowed in a sum of these floats, in any order: none if they are whole numbers whose
+// magnitudes add up to at most 2^24, else 1e-4 of the sum of magnitudes. Stores the sum too.
+double lab_float_sum(const float *values, size_t count, double *sum);
+
+#endif

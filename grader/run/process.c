@@ -1,0 +1,216 @@
+// See process.h. All descriptors are close-on-exec, so a process gets only those it is handed.
+#include "run/process.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_KEEPERS = 1024, FLOOD_BYTES = 256 << 20, SPARE_FD = 512 };
+
+// Guards what the signal thread cleans up. That thread never releases it, so no other thread gets
+// to blame the student for a process that an interrupt ended.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pid_t keepers[MAX_KEEPERS];
+static size_t keeper_count;
+static char *private_root;
+
+static char **keeper_arguments(Pool *pool, const Course *course, const ProcessSpec *spec)
+{
+    Strings all = {0};
+    LIST_PUSH(pool, &all, course_path(pool, course, "build/bin/keeper"));
+    LIST_PUSH(pool, &all, spec->folder);
+    LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_file_bytes));
+    LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_memory_bytes));
+    for (size_t i = 0; i < spec->environment.count; i++)
+        LIST_PUSH(pool, &all, spec->environment.at[i]);
+    LIST_PUSH(pool, &all, "--");
+    for (size_t i = 0; i < spec->arguments.count; i++)
+        LIST_PUSH(pool, &all, spec->arguments.at[i]);
+    LIST_PUSH(pool, &all, NULL);
+    return (char **)all.at;
+}
+
+// Descriptors go by way of spare numbers, since one's source may be another's destination.
+static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int count)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < count; i++)
+        posix_spawn_file_actions_adddup2(&actions, fds[i], SPARE_FD + i);
+    for (int i = 0; i < count; i++) {
+        posix_spawn_file_actions_adddup2(&actions, SPARE_FD + i, i);
+        posix_spawn_file_actions_addclose(&actions, SPARE_FD + i);
+    }
+    pthread_mutex_lock(&lock);
+    int failure = keeper_count == MAX_KEEPERS
+                      ? EAGAIN
+                      : posix_spawn(pid, arguments[0], &actions, NULL, arguments, environ);
+    if (!failure)
+        keepers[keeper_count++] = *pid;
+    pthread_mutex_unlock(&lock);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, Process *process)
+{
+    int lifeline[2] = {-1, -1}, output[2] = {-1, -1}, failure;
+    char **arguments = keeper_arguments(pool, course, spec);
+    if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0) {
+        failure = errno;
+    } else {
+        int fds[PROCESS_FIRST_FD + PROCESS_MAX_FDS] = {lifeline[0], output[1], output[1]};
+        memcpy(fds + PROCESS_FIRST_FD, spec->fds, sizeof spec->fds);
+        failure =
+            spawn_with_fds(&process->keeper, arguments, fds, PROCESS_FIRST_FD + spec->fd_count);
+    }
+    close(lifeline[0]);
+    close(output[1]);
+    process->lifeline = lifeline[1];
+    process->output_fd = output[0];
+    if (!failure)
+        return NULL;
+    close(lifeline[1]);
+    close(output[0]);
+    return pool_format(pool, "cannot start %s: %s. Has `make` been run?", arguments[0],
+                       strerror(failure));
+}
+
+// False at the end of the output, which comes when the keeper has ended.
+static bool collect_output(const Process *process, ProcessOutput *output)
+{
+    char bytes[65536];
+    ssize_t length = read(process->output_fd, bytes, sizeof bytes);
+    if (length <= 0)
+        return false;
+    size_t room = output->room - output->length;
+    size_t kept = (size_t)length < room ? (size_t)length : room;
+    if (kept > 0)
+        memcpy(output->kept + output->length, bytes, kept);
+    output->length += kept;
+    output->total += (size_t)length;
+    return true;
+}
+
+ProcessEvent process_wait(Process *process, int fd, double deadline, ProcessOutput *output)
+{
+    struct pollfd watched[] = {{process->output_fd, POLLIN, 0}, {fd, POLLIN, 0}};
+    for (;;) {
+        double left_s = deadline - clock_seconds();
+        if (output->total > FLOOD_BYTES)
+            return PROCESS_FLOODED;
+        if (left_s <= 0)
+            return PROCESS_TIMED_OUT;
+        if (poll(watched, COUNT_OF(watched), (int)(left_s * 1000) + 1) <= 0)
+            continue;
+        // Output first: what was printed before a reply belongs to that reply.
+        if (watched[0].revents && collect_output(process, output))
+            continue;
+        if (watched[1].revents & POLLIN)
+            return PROCESS_READY;
+        if (watched[0].revents)
+            return PROCESS_ENDED;
+        watched[1].fd = -1; // closed with nothing in it
+    }
+}
+
+int process_stop(Process *process)
+{
+    int status = 0;
+    close(process->lifeline);
+    close(process->output_fd);
+    // Wait without reaping, so that the signal thread never holds the id of another's process.
+    waitid(P_PID, (id_t)process->keeper, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    pthread_mutex_lock(&lock);
+    waitpid(process->keeper, &status, 0);
+    for (size_t i = 0; i < keeper_count; i++)
+        if (keepers[i] == process->keeper)
+            keepers[i] = keepers[--keeper_count];
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static bool make_private_root(const char *parent)
+{
+    if (asprintf(&private_root, "%s/warplab-XXXXXX", parent) >= 0 && mkdtemp(private_root))
+        return true;
+    free(private_root);
+    private_root = NULL;
+    return false;
+}
+
+Error process_make_folder(Pool *pool, const char **folder)
+{
+    // nvcc hands its folder to a shell and to the preprocessor, so the name must be a plain one.
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/' || strpbrk(parent, "$`\"\\\n, "))
+        parent = "/tmp";
+    pthread_mutex_lock(&lock);
+    *folder = private_root || make_private_root(parent)
+                  ? mkdtemp(pool_format(pool, "%s/XXXXXX", private_root))
+                  : NULL;
+    int failure = errno;
+    pthread_mutex_unlock(&lock);
+    return *folder ? NULL
+                   : pool_format(pool, "cannot create a folder in %s: %s. Set TMPDIR to another.",
+                                 parent, strerror(failure));
+}
+
+static void clean_up_locked(void)
+{
+    for (size_t i = 0; i < keeper_count; i++)
+        kill(keepers[i], SIGTERM);
+    while (keeper_count > 0)
+        waitpid(keepers[--keeper_count], NULL, 0);
+    if (private_root)
+        folder_remove(private_root);
+    free(private_root);
+    private_root = NULL;
+}
+
+void process_clean_up(void)
+{
+    pthread_mutex_lock(&lock);
+    clean_up_locked();
+    pthread_mutex_unlock(&lock);
+}
+
+static void *await_signal(void *signals)
+{
+    int number;
+    sigwait(signals, &number);
+    pthread_mutex_lock(&lock);
+    clean_up_locked();
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, signals, NULL);
+    raise(number);
+    return NULL;
+}
+
+void process_handle_signals(void)
+{
+    static const int ENDING[] = {SIGINT, SIGTERM, SIGHUP};
+    static sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(ENDING); i++)
+        if (signal(ENDING[i], SIG_DFL) == SIG_IGN)
+            signal(ENDING[i], SIG_IGN); // as under nohup
+        else
+            sigaddset(&signals, ENDING[i]);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, await_signal, &signals) == 0)
+        pthread_detach(thread);
+}

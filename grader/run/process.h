@@ -1,0 +1,54 @@
+// The one way to start a process. Each runs under a keeper (keeper/main.c), which applies its
+// limits and ends it, with all its descendants, when it is stopped or when the grader dies.
+#ifndef WARPLAB_PROCESS_H
+#define WARPLAB_PROCESS_H
+
+#include "base/files.h"
+#include "course/course.h"
+
+#include <sys/types.h>
+
+enum { PROCESS_FIRST_FD = 3, PROCESS_MAX_FDS = 4 };
+
+typedef struct {
+    Strings arguments;
+    Strings environment;      // NAME=value, added to ours
+    const char *folder;       // where it runs, and the one place it has reason to write
+    int fds[PROCESS_MAX_FDS]; // it gets these as PROCESS_FIRST_FD onward
+    int fd_count;
+    size_t max_file_bytes;
+    size_t max_memory_bytes; // 0 for a process that uses CUDA, which reserves terabytes
+} ProcessSpec;
+
+// Standard output and error together. The start is kept and the rest is counted.
+typedef struct {
+    char *kept;
+    size_t room, length, total;
+} ProcessOutput;
+
+typedef struct {
+    pid_t keeper;
+    int lifeline; // closing it tells the keeper to end everything
+    int output_fd;
+} Process;
+
+typedef enum { PROCESS_READY, PROCESS_ENDED, PROCESS_TIMED_OUT, PROCESS_FLOODED } ProcessEvent;
+
+Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, Process *process);
+
+// Collects output until `fd` (-1 for none) can be read, the process ends, clock_seconds() passes
+// `deadline`, or there is far too much output.
+ProcessEvent process_wait(Process *process, int fd, double deadline, ProcessOutput *output);
+
+// Ends the process if it still runs, and returns its wait status. Nothing it started is left.
+int process_stop(Process *process);
+
+// Makes a new private folder, which process_clean_up removes at the latest.
+Error process_make_folder(Pool *pool, const char **folder);
+
+// Call once, before any thread starts: Ctrl-C and the like then stop every process, remove every
+// folder and end the grader.
+void process_handle_signals(void);
+void process_clean_up(void);
+
+#endif

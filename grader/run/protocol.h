@@ -1,0 +1,75 @@
+// What the judge and a worker say to each other: fixed-size messages on pipes of their own, with
+// bulk data in two shared regions. Student code runs in the worker, so the judge trusts no reply.
+#ifndef WARPLAB_PROTOCOL_H
+#define WARPLAB_PROTOCOL_H
+
+#include "finding.h"
+#include "lab.h"
+#include "usage.h"
+
+#include <limits.h>
+
+enum { FD_REQUESTS = 3, FD_REPLIES, FD_INPUTS, FD_OUTPUTS };
+enum { REPLY_MAGIC = 0x57415250, MAX_KERNELS = 64, MAX_REPEATS = 32, NAME_BYTES = 64 };
+
+// Each region is a sparse file that uses memory only where it is touched.
+#define REGION_BYTES ((size_t)6 << 30)
+
+// The worker's first argument. The others are the CUDA runtime and the library of worker/device.cu.
+#define MODE_GUARDED "guarded" // buffers lie between guard zones and start as garbage
+#define MODE_EXACT "exact"     // each is an allocation of its own, for a tool that checks accesses
+
+typedef enum {
+    REQUEST_DEVICE,    // describe the card, without creating a context
+    REQUEST_START,     // create the context
+    REQUEST_CALL,      // call a task
+    REQUEST_TIME_COPY, // time the card itself on `bytes`
+    REQUEST_TIME_READ,
+} RequestType;
+
+typedef struct {
+    char name[NAME_BYTES];
+    LabRole role;
+    int value; // of a LAB_INT
+    size_t bytes, element_bytes;
+    size_t offset; // the same in both regions
+} RequestArg;
+
+typedef struct {
+    RequestType type;
+    int timed_repeats; // 0 for an untimed call
+    size_t bytes;
+    char library[PATH_MAX], task[NAME_BYTES];
+    RequestArg args[LAB_MAX_ARGS];
+    int arg_count;
+    uint32_t garbage;
+    uint64_t seed;
+} Request;
+
+typedef enum {
+    REPLY_DONE,          // the outputs are in their region; there may still be a finding
+    REPLY_FAILED,        // there is a finding, and no outputs
+    REPLY_NOT_ATTEMPTED, // the finding's message says what to do next
+    REPLY_NO_DEVICE,     // the machine is at fault; the finding has the cause and the cure
+    REPLY_STATUSES
+} ReplyStatus;
+
+typedef struct {
+    uint32_t present, kind;
+    char concept[NAME_BYTES], message[512], advice[512];
+    int32_t lines[FINDING_MAX_SITES];
+    char notes[FINDING_MAX_SITES][160];
+} WireFinding;
+
+typedef struct {
+    uint32_t magic, status;
+    uint32_t spent; // the worker cannot take another request
+    WireFinding finding;
+    Usage usage;
+    uint64_t kernels[MAX_KERNELS]; // hash_text(0, name) of each kernel launched, then zeros
+    float elapsed_us[MAX_REPEATS];
+    char device_name[256];
+    int32_t arch, resident_threads;
+} Reply;
+
+#endif

@@ -1,0 +1,249 @@
+// See session.h. Every way in which a worker can fail to reply becomes a finding here.
+#include "run/session.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Linux 5.1 has this seal; C libraries older than that lack its name.
+#ifndef F_SEAL_FUTURE_WRITE
+#define F_SEAL_FUTURE_WRITE 0x10
+#endif
+
+enum { KEPT_OUTPUT_BYTES = 2048, MAX_WORKER_FILE_BYTES = 64 << 20, START_LIMIT_S = 120 };
+
+static bool open_region(int *fd, unsigned char **region)
+{
+    *fd = memfd_create("warplab", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (*fd < 0 || ftruncate(*fd, (off_t)REGION_BYTES) != 0)
+        return false;
+    fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK);
+    void *mapped = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
+    *region = mapped == MAP_FAILED ? NULL : mapped;
+    return *region != NULL;
+}
+
+Error session_open(Pool *pool, const Course *course, const WorkerSpec *spec, Session *session)
+{
+    *session = (Session){.course = course, .spec = *spec, .inputs_fd = -1, .outputs_fd = -1};
+    session->printed.kept = pool_alloc(pool, KEPT_OUTPUT_BYTES);
+    session->printed.room = KEPT_OUTPUT_BYTES;
+    Error error = process_make_folder(pool, &session->folder);
+    if (!error && (!open_region(&session->inputs_fd, &session->inputs) ||
+                   !open_region(&session->outputs_fd, &session->outputs)))
+        error = pool_format(pool, "cannot map shared memory: %s. Is `ulimit -v` or `-f` set?",
+                            strerror(errno));
+    if (error)
+        session_close(session);
+    else
+        fcntl(session->inputs_fd, F_ADD_SEALS, F_SEAL_FUTURE_WRITE);
+    return error;
+}
+
+void session_begin_task(Session *session, double time_limit_s)
+{
+    session->printed.length = session->printed.total = 0;
+    session->time_limit_s = session->time_left_s = time_limit_s;
+}
+
+static int stop_worker(Session *session)
+{
+    session->running = false;
+    int status = process_stop(&session->process);
+    close(session->request_fd);
+    close(session->reply_fd);
+    return status;
+}
+
+void session_rest(Session *session)
+{
+    if (!session->running)
+        return;
+    if (session->spec.launcher.count > 0) {
+        // A tool gives its summary only if the worker ends by itself, as it does with no requests.
+        close(session->request_fd);
+        session->request_fd = -1;
+        process_wait(&session->process, -1, clock_seconds() + START_LIMIT_S, &session->printed);
+    }
+    stop_worker(session);
+}
+
+void session_close(Session *session)
+{
+    session_rest(session);
+    if (session->inputs)
+        munmap(session->inputs, REGION_BYTES);
+    if (session->outputs)
+        munmap(session->outputs, REGION_BYTES);
+    close(session->inputs_fd);
+    close(session->outputs_fd);
+    if (session->folder)
+        folder_remove(session->folder);
+}
+
+static Error start_worker(Pool *pool, Session *session)
+{
+    int requests[2] = {-1, -1}, replies[2] = {-1, -1};
+    Error error = NULL;
+    if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
+        error = pool_format(pool, "cannot create a pipe: %s", strerror(errno));
+    const WorkerSpec *worker = &session->spec;
+    ProcessSpec spec = {.environment = worker->environment,
+                        .folder = session->folder,
+                        .fds = {requests[0], replies[1], session->inputs_fd, session->outputs_fd},
+                        .fd_count = PROCESS_MAX_FDS,
+                        .max_file_bytes = MAX_WORKER_FILE_BYTES};
+    for (size_t i = 0; i < worker->launcher.count; i++)
+        LIST_PUSH(pool, &spec.arguments, worker->launcher.at[i]);
+    LIST_PUSH(pool, &spec.arguments, course_path(pool, session->course, "build/bin/worker"));
+    LIST_PUSH(pool, &spec.arguments, worker->mode);
+    LIST_PUSH(pool, &spec.arguments, worker->runtime);
+    LIST_PUSH(pool, &spec.arguments, worker->helpers ? worker->helpers : "");
+    if (!error)
+        error = process_start(pool, session->course, &spec, &session->process);
+    close(requests[0]);
+    close(replies[1]);
+    session->request_fd = requests[1];
+    session->reply_fd = replies[0];
+    session->running = !error;
+    if (error) {
+        close(requests[1]);
+        close(replies[0]);
+    }
+    return error;
+}
+
+static Outcome failure(FindingKind kind, const char *concept, const char *message,
+                       const char *advice)
+{
+    return (Outcome){
+        .status = kind == FINDING_UNSUPPORTED ? REPLY_NO_DEVICE : REPLY_FAILED,
+        .has_finding = true,
+        .finding = {.kind = kind, .concept = concept, .message = message, .advice = advice}};
+}
+
+#define WIRE_TEXT(pool, field)                                                                     \
+    ((field)[0] ? text_clean(pool, field, strnlen(field, sizeof(field))) : NULL)
+
+Outcome outcome_from_reply(Pool *pool, const Reply *reply)
+{
+    const WireFinding *wire = &reply->finding;
+    if (reply->magic != REPLY_MAGIC || reply->status >= REPLY_STATUSES ||
+        wire->kind >= FINDING_KINDS || (reply->status != REPLY_DONE && !wire->present) ||
+        (wire->present && (!wire->concept[0] || !wire->message[0]))) {
+        Outcome garbled = failure(FINDING_CRASH, "garbled_reply",
+                                  "the process sent the grader something that is not a reply",
+                                  "Does host code write to a file descriptor that it did not open, "
+                                  "or past the end of an array?");
+        garbled.reply.spent = true;
+        return garbled;
+    }
+    Outcome outcome = {reply->status, wire->present != 0, .reply = *reply};
+    outcome.reply.device_name[sizeof reply->device_name - 1] = '\0';
+    outcome.finding = (Finding){.kind = wire->kind,
+                                .concept = WIRE_TEXT(pool, wire->concept),
+                                .message = WIRE_TEXT(pool, wire->message),
+                                .advice = WIRE_TEXT(pool, wire->advice)};
+    for (int i = 0; i < FINDING_MAX_SITES; i++) {
+        outcome.finding.sites[i].line = wire->lines[i] > 0 ? wire->lines[i] : 0;
+        outcome.finding.sites[i].note = WIRE_TEXT(pool, wire->notes[i]);
+    }
+    return outcome;
+}
+
+static Outcome explain_end(Pool *pool, int status)
+{
+    if (WIFEXITED(status))
+        return failure(FINDING_CRASH, "exit_called",
+                       pool_format(pool, "the task ended the process, with exit status %d",
+                                   WEXITSTATUS(status)),
+                       "A task must return. Does it call exit()?");
+    int number = WTERMSIG(status);
+    const char *advice = NULL;
+    if (number == SIGSEGV || number == SIGBUS)
+        advice = "Does host code read or write through a device pointer? Only kernels and calls "
+                 "such as cudaMemcpy may.";
+    else if (number == SIGFPE)
+        advice = "Does host code divide by a number that is zero at this size?";
+    else if (number == SIGKILL)
+        advice = "Does host code use more memory than the machine has?";
+    return failure(FINDING_CRASH, "host_crash",
+                   pool_format(pool, "host code crashed: %s", strsignal(number)), advice);
+}
+
+static Outcome explain_silence(Pool *pool, Session *session, ProcessEvent event)
+{
+    int status = stop_worker(session);
+    if (event == PROCESS_ENDED)
+        return explain_end(pool, status);
+    if (event == PROCESS_FLOODED || session->printed.total > 1 << 20)
+        return failure(FINDING_TIMEOUT, "output_flood",
+                       pool_format(pool, "the task was stopped after printing %zu MB",
+                                   session->printed.total >> 20),
+                       "Is there a printf in a loop that never ends, or in every thread? "
+                       "To debug, print for one small case with --n.");
+    return failure(FINDING_TIMEOUT, "time_limit",
+                   pool_format(pool, "the task was still running at its time limit of %g s",
+                               session->time_limit_s),
+                   "Is there a loop whose condition never changes, or a thread that waits for "
+                   "another that cannot get there?");
+}
+
+static Outcome exchange(Pool *pool, Session *session, const Request *request, double limit_s)
+{
+    double deadline = clock_seconds() + limit_s;
+    // The pipe is empty and holds a whole request. If the worker is gone, the wait finds out why.
+    bool sent = write(session->request_fd, request, sizeof *request) == sizeof *request;
+    Reply reply;
+    for (size_t got = 0; got < sizeof reply;) {
+        ProcessEvent event = process_wait(&session->process, sent ? session->reply_fd : -1,
+                                          deadline, &session->printed);
+        if (event != PROCESS_READY)
+            return explain_silence(pool, session, event);
+        ssize_t length = read(session->reply_fd, (char *)&reply + got, sizeof reply - got);
+        got += length > 0 ? (size_t)length : 0;
+    }
+    Outcome outcome = outcome_from_reply(pool, &reply);
+    if (outcome.reply.spent)
+        stop_worker(session);
+    return outcome;
+}
+
+// No student code has run yet, so whatever goes wrong here is the machine's fault.
+static Outcome start(Pool *pool, Session *session, RequestType type)
+{
+    Error error = start_worker(pool, session);
+    if (error)
+        return failure(FINDING_UNSUPPORTED, "no_worker", error, NULL);
+    size_t printed_before = session->printed.length;
+    Outcome outcome = exchange(pool, session, &(Request){.type = type}, START_LIMIT_S);
+    if (outcome.status != REPLY_FAILED)
+        return outcome;
+    return failure(FINDING_UNSUPPORTED, "no_worker", "the grader's worker could not start",
+                   pool_format(pool, "Run `make` again, and see whether nvidia-smi answers. %s",
+                               text_clean(pool, session->printed.kept + printed_before,
+                                          session->printed.length - printed_before)));
+}
+
+Outcome session_ask(Pool *pool, Session *session, const Request *request)
+{
+    if (!session->running) {
+        bool only_asking = request->type == REQUEST_DEVICE;
+        Outcome started = start(pool, session, only_asking ? REQUEST_DEVICE : REQUEST_START);
+        if (only_asking || started.status != REPLY_DONE) {
+            session_rest(session);
+            return started;
+        }
+    }
+    double begun = clock_seconds();
+    Outcome outcome = exchange(pool, session, request, session->time_left_s);
+    session->time_left_s -= clock_seconds() - begun;
+    return outcome;
+}

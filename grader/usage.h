@@ -1,0 +1,24 @@
+// What a task used in one call. Technique rules are predicates over this record.
+#ifndef WARPLAB_USAGE_H
+#define WARPLAB_USAGE_H
+
+#include <stdint.h>
+
+// Features beside those of lab.h, which no task may use.
+enum { USES_CUB_OR_THRUST = 1 << 16, USES_OTHER_SOLUTION = 1 << 17 };
+
+// Every member is a uint64_t, so that whatever a worker sends is a valid record.
+typedef struct {
+    uint64_t n;
+    uint64_t features;
+    uint64_t launches, cooperative_launches, most_blocks;
+    uint64_t input_bytes;
+    uint64_t round_trip_bytes; // copied to the host before the last copy back to the device
+
+    uint64_t executed; // 1 if `features` was seen executing, and the counts below are known
+    uint64_t thread_barriers, thread_accesses,
+        total_accesses; // the first two of the busiest thread
+    uint64_t input_bytes_read, thread_input_bytes_read;
+} Usage;
+
+#endif

@@ -1,0 +1,66 @@
+// See device.h. The compiler driver builds this file for the card in use, like a submission.
+#include "device.h"
+
+constexpr int THREADS = 512;
+constexpr int LOADS_IN_FLIGHT = 4;
+constexpr int SHARED_WORDS = 48 * 1024 / sizeof(unsigned); // the most that every card allows
+
+static int multiprocessors()
+{
+    static int count;
+    if (count == 0)
+        cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0);
+    return count;
+}
+
+__global__ void fill_words(uint4 *memory, size_t count, unsigned word)
+{
+    size_t stride = (size_t)gridDim.x * THREADS;
+    for (size_t i = (size_t)blockIdx.x * THREADS + threadIdx.x; i < count; i += stride)
+        memory[i] = make_uint4(word, word, word, word);
+}
+
+__device__ unsigned read_sink;
+
+__global__ void read_words(const uint4 *memory, size_t count)
+{
+    size_t first = (size_t)blockIdx.x * THREADS * LOADS_IN_FLIGHT + threadIdx.x;
+    unsigned mixed = 0;
+#pragma unroll
+    for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
+        size_t i = first + (size_t)k * THREADS;
+        uint4 words = i < count ? memory[i] : uint4{};
+        mixed += words.x + words.y + words.z + words.w;
+    }
+    // Almost never true, but the compiler cannot know, so the loads stay.
+    if (mixed == 0x9E3779B9u)
+        read_sink = mixed;
+}
+
+__global__ void soil_shared(unsigned word)
+{
+    __shared__ unsigned words[SHARED_WORDS];
+    volatile unsigned *kept = words;
+    for (int i = threadIdx.x; i < SHARED_WORDS; i += blockDim.x)
+        kept[i] = word;
+}
+
+static void launch_fill(void *d_memory, size_t bytes, unsigned word)
+{
+    fill_words<<<4 * multiprocessors(), THREADS>>>((uint4 *)d_memory, bytes / sizeof(uint4), word);
+}
+
+static void launch_read(const void *d_memory, size_t bytes)
+{
+    size_t count = bytes / sizeof(uint4), tile = THREADS * LOADS_IN_FLIGHT;
+    read_words<<<(unsigned)((count + tile - 1) / tile), THREADS>>>((const uint4 *)d_memory, count);
+}
+
+static void launch_soil(unsigned word)
+{
+    soil_shared<<<8 * multiprocessors(), THREADS>>>(word);
+}
+
+extern "C" {
+DeviceHelpers warplab_device_helpers = {launch_fill, launch_read, launch_soil};
+}

@@ -1,0 +1,17 @@
+// The worker's own kernels, which device.cu holds. All run on the default stream.
+#ifndef WARPLAB_WORKER_DEVICE_H
+#define WARPLAB_WORKER_DEVICE_H
+
+#include <stddef.h>
+
+typedef struct {
+    // `bytes` is a multiple of 16 in both.
+    void (*fill)(void *d_memory, size_t bytes, unsigned word);
+    void (*read)(const void *d_memory, size_t bytes);
+    // Leaves `word` in the shared memory of every multiprocessor, for the next kernel to find.
+    void (*soil_shared_memory)(unsigned word);
+} DeviceHelpers;
+
+#define DEVICE_HELPERS_SYMBOL "warplab_device_helpers"
+
+#endif

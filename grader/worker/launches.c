@@ -1,0 +1,179 @@
+// Wrappers of the CUDA calls that launch kernels, copy memory and create streams. Each passes the
+// call on, and notes in the reply what the technique rules need and any launch that was refused.
+#include "base/random.h"
+#include "ptx/names.h"
+#include "worker/errors.h"
+#include "worker/reply.h"
+#include "worker/runtime.h"
+#include "worker/watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// What nvcc's generated code calls. No public header declares these for C.
+void __cudaRegisterFunction(void **module, const char *host_function, char *device_function,
+                            const char *name, int thread_limit, void *tid, void *bid, void *block,
+                            void *grid, int *warp_size);
+cudaError_t __cudaGetKernel(void **kernel, const void *host_function);
+cudaError_t __cudaLaunchKernel(void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
+                               cudaStream_t stream);
+
+// A kernel is launched by the address of its host stub, or by a handle got from that.
+typedef struct KernelKey {
+    const void *key;
+    const char *name;
+    struct KernelKey *next;
+} KernelKey;
+
+static KernelKey *kernel_keys;
+static uint64_t bytes_to_host;
+
+void launches_begin(void)
+{
+    bytes_to_host = 0;
+}
+
+static void remember(const void *key, const char *name)
+{
+    KernelKey *entry = malloc(sizeof *entry);
+    if (!entry)
+        abort();
+    *entry = (KernelKey){key, name, kernel_keys};
+    kernel_keys = entry;
+}
+
+static const char *name_of(const void *key)
+{
+    for (const KernelKey *entry = kernel_keys; entry; entry = entry->next)
+        if (entry->key == key)
+            return entry->name;
+    return "a kernel";
+}
+
+void __cudaRegisterFunction(void **module, const char *host_function, char *device_function,
+                            const char *name, int thread_limit, void *tid, void *bid, void *block,
+                            void *grid, int *warp_size)
+{
+    remember(host_function, name);
+    RUNTIME(__cudaRegisterFunction)
+    (module, host_function, device_function, name, thread_limit, tid, bid, block, grid, warp_size);
+}
+
+cudaError_t __cudaGetKernel(void **kernel, const void *host_function)
+{
+    cudaError_t error = RUNTIME(__cudaGetKernel)(kernel, host_function);
+    if (error == cudaSuccess)
+        remember(*kernel, name_of(host_function));
+    return error;
+}
+
+static uint64_t volume(dim3 size)
+{
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+static void explain_refusal(const char *name, dim3 grid, dim3 block, cudaError_t error)
+{
+    char plain[NAME_BYTES], what[2 * NAME_BYTES + 32];
+    ptx_plain_name(name, plain, sizeof plain);
+    snprintf(what, sizeof what, "the launch %s<<<%llu, %llu>>>", plain,
+             (unsigned long long)volume(grid), (unsigned long long)volume(block));
+    // CUDA 13 reports a bad shape as an invalid argument, which would get the wrong advice.
+    if (error == cudaErrorInvalidValue && (!volume(grid) || !volume(block) || volume(block) > 1024))
+        error = cudaErrorInvalidConfiguration;
+    watch_fail(errors_explain(error, what));
+}
+
+static cudaError_t note_launch(const void *key, dim3 grid, dim3 block, bool cooperative,
+                               cudaError_t error)
+{
+    const char *name = name_of(key);
+    if (error != cudaSuccess) {
+        explain_refusal(name, grid, block, error);
+        return error;
+    }
+    reply.usage.launches++;
+    reply.usage.cooperative_launches += cooperative;
+    if (volume(grid) > reply.usage.most_blocks)
+        reply.usage.most_blocks = volume(grid);
+    uint64_t hash = hash_text(0, name);
+    int slot = 0;
+    while (slot < MAX_KERNELS - 1 && reply.kernels[slot] && reply.kernels[slot] != hash)
+        slot++;
+    reply.kernels[slot] = hash;
+    return error;
+}
+
+cudaError_t __cudaLaunchKernel(void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
+                               cudaStream_t stream)
+{
+    return note_launch(kernel, grid, block, false,
+                       RUNTIME(__cudaLaunchKernel)(kernel, grid, block, args, shared, stream));
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
+                             cudaStream_t stream)
+{
+    return note_launch(kernel, grid, block, false,
+                       RUNTIME(cudaLaunchKernel)(kernel, grid, block, args, shared, stream));
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **args,
+                                        size_t shared, cudaStream_t stream)
+{
+    return note_launch(
+        kernel, grid, block, true,
+        RUNTIME(cudaLaunchCooperativeKernel)(kernel, grid, block, args, shared, stream));
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel, void **args)
+{
+    bool cooperative = false;
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (config->attrs[i].id == cudaLaunchAttributeCooperative)
+            cooperative = config->attrs[i].val.cooperative;
+    return note_launch(kernel, config->gridDim, config->blockDim, cooperative,
+                       RUNTIME(cudaLaunchKernelExC)(config, kernel, args));
+}
+
+static bool on_device(const void *pointer)
+{
+    struct cudaPointerAttributes attributes;
+    return RUNTIME(cudaPointerGetAttributes)(&attributes, pointer) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeDevice;
+}
+
+static void note_copy(const void *to, const void *from, size_t bytes)
+{
+    bool to_device = on_device(to), from_device = on_device(from);
+    if (from_device && !to_device)
+        bytes_to_host += bytes;
+    if (to_device && !from_device)
+        reply.usage.round_trip_bytes = bytes_to_host;
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+{
+    note_copy(to, from, bytes);
+    return RUNTIME(cudaMemcpy)(to, from, bytes, kind);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    note_copy(to, from, bytes);
+    return RUNTIME(cudaMemcpyAsync)(to, from, bytes, kind, stream);
+}
+
+// Every stream is made a blocking one. The timer's events, on the default stream, then wait for all
+// of them, and none can start early.
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    return RUNTIME(cudaStreamCreateWithFlags)(stream, flags & ~(unsigned)cudaStreamNonBlocking);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority)
+{
+    return RUNTIME(cudaStreamCreateWithPriority)(stream, flags & ~(unsigned)cudaStreamNonBlocking,
+                                                 priority);
+}

@@ -1,0 +1,36 @@
+// Lab 04: reduction. The contract of each task. Your work goes in reduce.cu.
+//
+// In every task: pointers are device memory; 1 <= n <= 2^28; outputs and d_scratch start as
+// garbage; d_scratch has LAB_SCRATCH_BYTES(n) bytes; d_in must not change. A task need not wait for
+// its kernels.
+#ifndef REDUCE_H
+#define REDUCE_H
+
+#include "warplab.h"
+
+// The map x -> a * x + b, in wrapping 32-bit arithmetic.
+typedef struct {
+    unsigned a, b;
+} Affine;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// *d_sum = d_in[0] + ... + d_in[n - 1]. No partial sum overflows. Use shared memory and no atomics.
+void sum_tree(const int *d_in, int n, int *d_sum, void *d_scratch);
+
+// The same sum, of any ints, so it needs 64 bits. Use shuffles.
+void sum_shuffle(const int *d_in, int n, long long *d_sum, void *d_scratch);
+
+// *d_out = the one map that applies d_in[0] first, then d_in[1], and so on.
+void compose(const Affine *d_in, int n, Affine *d_out, void *d_scratch);
+
+// The sum of finite floats, to within 1e-4 of the sum of their magnitudes. Timed.
+void sum_fast(const float *d_in, int n, float *d_sum, void *d_scratch);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+# The tests and the linters. The Makefile includes this file.
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
+TEST_SUPPORT := $(call objects,tests/support/*.c)
+
+build/obj/tests/%.o: EXTRA_OPTIONS = -Itests $(TOOL_FLAGS)
+
+build/tests/%_test: build/obj/tests/unit/%_test.o $(TEST_SUPPORT) $(ENGINE)
+	$(call link,-rdynamic $(TOOL_FLAGS) -lcmocka)
+
+test: $(PROGRAMS) $(UNIT_TESTS)
+	@failed=0; for program in $(UNIT_TESTS) tests/setup_test.sh; do \
+	    $$program || failed=1; \
+	done; exit $$failed
+
+test-gpu: $(PROGRAMS)
+	@tests/course_test.sh --gpu
+
+sources = $(sort $(shell find common grader labs solutions tests scripts -type f -name '$(1)'))
+
+format:
+	"$(clang_format)" -i $(call sources,*.[ch]) $(call sources,*.cu)
+
+.PHONY: lint-format lint-c lint-cppcheck lint-shell lint-cuda
+lint: lint-format lint-c lint-cppcheck lint-shell lint-cuda
+
+lint-format:
+	@"$(clang_format)" --dry-run --Werror $(call sources,*.[ch]) $(call sources,*.cu)
+
+# Compiled in full, since some warnings come only from the optimiser.
+lint-c: $(patsubst %.c,build/lint/%.o,$(call sources,*.c))
+
+build/lint/%.o: %.c build/flags
+	@mkdir -p $(@D)
+	@"$(cc)" $(C_OPTIONS) -Itests $(TOOL_FLAGS) -O2 -Werror -MMD -MP -c $< -o $@
+
+-include $(wildcard build/lint/*/*.d build/lint/*/*/*.d)
+
+lint-cppcheck:
+	@cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \
+	    --std=c11 --library=posix,gnu -D_GNU_SOURCE -Igrader -Icommon -Itests $(call sources,*.c)
+
+lint-shell:
+	@shellcheck -x .ci/run $(call sources,*.sh)
+
+lint-cuda: $(PROGRAMS)
+	@./grade build all --strict
