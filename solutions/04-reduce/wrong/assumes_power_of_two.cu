@@ -1,0 +1,36 @@
+// Deliberate mistake: the tree halves the number of values as if it were a power of two. Of three
+// values, the third is never added.
+// expect: sum_tree wrong_result tail_dropped
+#include "reduce.h"
+
+enum { THREADS = 256 };
+
+static __global__ void sum_blocks(const int *d_in, int n, int *d_out)
+{
+    __shared__ int partial[THREADS];
+    int t = threadIdx.x;
+    int i = blockIdx.x * THREADS + t;
+    partial[t] = i < n ? d_in[i] : 0;
+    int count = min(n - (int)blockIdx.x * THREADS, THREADS);
+    for (int half = count / 2; half > 0; half /= 2) { // the mistake: rounds down
+        __syncthreads();
+        if (t < half)
+            partial[t] += partial[t + half];
+    }
+    if (t == 0)
+        d_out[blockIdx.x] = partial[0];
+}
+
+void sum_tree(const int *d_in, int n, int *d_sum, void *d_scratch)
+{
+    int *d_partials = (int *)d_scratch;
+    while (n > THREADS) {
+        int blocks = (n + THREADS - 1) / THREADS;
+        sum_blocks<<<blocks, THREADS>>>(d_in, n, d_partials);
+        d_in = d_partials;
+        n = blocks;
+        d_partials += blocks;
+    }
+    sum_blocks<<<1, THREADS>>>(d_in, n, d_sum);
+    CUDA_CHECK(cudaGetLastError());
+}

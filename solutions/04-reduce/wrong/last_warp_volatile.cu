@@ -1,0 +1,37 @@
+// Deliberate mistake: the last warp relies on volatile in place of a barrier. That makes each
+// access happen, but does not make one lane wait for another.
+// expect: sum_tree race volatile_warp
+// needs: race-check
+#include "reduce.h"
+
+enum { THREADS = 256 };
+
+static __global__ void sum_blocks(const int *d_in, int n, int *d_out)
+{
+    __shared__ int partial[THREADS];
+    int t = threadIdx.x;
+    int sum = 0;
+    for (int i = blockIdx.x * THREADS + t; i < n; i += gridDim.x * THREADS)
+        sum += d_in[i];
+    partial[t] = sum;
+    __syncthreads();
+    for (int half = THREADS / 2; half > 32; half /= 2) {
+        if (t < half)
+            partial[t] += partial[t + half];
+        __syncthreads();
+    }
+    volatile int *cells = partial;
+    for (int half = 32; half > 0; half /= 2) // the mistake: no __syncwarp between steps
+        if (t < half)
+            cells[t] += cells[t + half];
+    if (t == 0)
+        d_out[blockIdx.x] = partial[0];
+}
+
+void sum_tree(const int *d_in, int n, int *d_sum, void *d_scratch)
+{
+    int blocks = (n + THREADS - 1) / THREADS;
+    sum_blocks<<<blocks, THREADS>>>(d_in, n, (int *)d_scratch);
+    sum_blocks<<<1, THREADS>>>((int *)d_scratch, blocks, d_sum);
+    CUDA_CHECK(cudaGetLastError());
+}
