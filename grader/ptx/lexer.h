@@ -53,8 +53,9 @@ void lexer_skip_parentheses(Lexer *lexer);
 void lexer_skip_block(Lexer *lexer);
 
 // `where` points into the text. The message is followed by `subject`, in quotes.
-_Noreturn void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject);
-_Noreturn void lexer_fail_expected(Lexer *lexer, const char *description);
+void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject)
+    __attribute__((noreturn));
+void lexer_fail_expected(Lexer *lexer, const char *description) __attribute__((noreturn));
 
 // ---- constants.c
 

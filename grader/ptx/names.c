@@ -89,6 +89,8 @@ static const char *skip_item(const char *at, int depth)
         if (at[1] == 'l')
             return skip_past(skip_group(at + 2, depth), '_');
         return at[1] == 't' ? skip_past(at, '_') : at + 1;
+    case 'f': // a function's parameter in an expression, or float
+        return at[1] == 'p' ? skip_past(at, '_') : at + 1;
     case 'C': // constructor
     case '_': // discriminator
         return at + 1 + (isdigit((unsigned char)at[1]) != 0);
