@@ -41,9 +41,10 @@ static const char *skip_blanks(Lexer *lexer, const char *at)
             at += strcspn(at, "\n");
         } else if (at[0] == '/' && at[1] == '*') {
             const char *end = strstr(at + 2, "*/");
-            if (!end)
+            if (end)
+                at = end + 2;
+            else
                 lexer_fail(lexer, at, "nothing closes", (Span){at, 2});
-            at = end + 2;
         } else {
             return at;
         }

@@ -53,9 +53,8 @@ void lexer_skip_parentheses(Lexer *lexer);
 void lexer_skip_block(Lexer *lexer);
 
 // `where` points into the text. The message is followed by `subject`, in quotes.
-void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject)
-    __attribute__((noreturn));
-void lexer_fail_expected(Lexer *lexer, const char *description) __attribute__((noreturn));
+_Noreturn void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject);
+_Noreturn void lexer_fail_expected(Lexer *lexer, const char *description);
 
 // ---- constants.c
 
