@@ -99,7 +99,7 @@ programs: $(PROGRAMS)
 $(LAB_TARGETS) all: $(PROGRAMS)
 	@./grade build $@
 
-lab%: FORCE
+$(filter-out $(LAB_TARGETS),$(filter lab%,$(MAKECMDGOALS))): FORCE
 	@echo 'There is no $@. The labs are: $(LAB_TARGETS)' >&2; exit 2
 
 demo: $(PROGRAMS)

@@ -186,6 +186,7 @@ typedef struct {
     // Added to the standard sizes and patterns. Ends with an empty case.
     const LabCase *cases;
     LabCase timed[LAB_MAX_TIMED];
+    double written_share; // bytes that a timed call must write over those it reads, for benchmarks
     LabRule rules[LAB_MAX_RULES];
     const char *hints[LAB_MAX_HINTS]; // from a nudge to nearly the answer
 
@@ -202,6 +203,18 @@ typedef struct {
 
 // ---- Helpers for hooks
 
+// The engine's diagnoses for a task that `reduces`. They come after the task's own, unless
+// `diagnose` asks for them first. Returns whether one fits.
+bool lab_diagnose_parts(LabCall *call);
+// 32 random bits for element `index`, quickly, for a pattern of the lab's own. Take `key` from
+// lab_random once for each fill.
+static inline uint32_t lab_noise(uint32_t key, size_t index)
+{
+    uint32_t bits = ((uint32_t)index + key) * 0x9E3779B1u;
+    bits = (bits ^ bits >> 15 ^ key) * 0x85EBCA6Bu;
+    bits = (bits ^ bits >> 13) * 0xC2B2AE35u;
+    return bits ^ bits >> 16;
+}
 // The ints of which any `n` can be added without overflow: a `range` hook.
 LabRange lab_range_for_int_sums(const LabCall *call);
 // The error allowed in a sum of these floats, in any order: none if they are whole numbers whose

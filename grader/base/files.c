@@ -49,15 +49,25 @@ Error file_read_text(Pool *pool, const char *path, size_t limit, Bytes *bytes)
     return error;
 }
 
+static bool write_whole(const char *path, const void *data, size_t length)
+{
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        return false;
+    bool written = fwrite(data, 1, length, file) == length;
+    return fclose(file) == 0 && written;
+}
+
 Error file_write(Pool *pool, const char *path, const void *data, size_t length)
 {
+    // A link, a pipe or /dev/stdout must be written through, not replaced.
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_whole(path, data, length) ? NULL : failure(pool, "write", path);
+
     static atomic_uint serial;
     const char *draft = pool_format(pool, "%s.%d-%u.part", path, (int)getpid(), serial++);
-    FILE *file = fopen(draft, "wbe");
-    if (!file)
-        return failure(pool, "write", path);
-    bool written = fwrite(data, 1, length, file) == length;
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+    if (write_whole(draft, data, length) && rename(draft, path) == 0)
         return NULL;
     Error error = failure(pool, "write", path);
     unlink(draft);

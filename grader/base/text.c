@@ -95,6 +95,25 @@ char *text_clean(Pool *pool, const char *bytes, size_t length)
     return text_close(&text, pool);
 }
 
+const char *text_for_shell(Pool *pool, const char *text)
+{
+    const char *at = text;
+    while (isalnum((unsigned char)*at) || (*at && strchr("/._-+", *at)))
+        at++;
+    if (!*at && at > text)
+        return text;
+    Text quoted;
+    FILE *out = text_open(&quoted);
+    fputc('\'', out);
+    for (at = text_clean(pool, text, strlen(text)); *at; at++)
+        if (*at == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*at, out);
+    fputc('\'', out);
+    return text_close(&quoted, pool);
+}
+
 bool text_to_integer(const char *text, long long low, long long high, long long *value)
 {
     char *end;

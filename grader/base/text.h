@@ -32,6 +32,9 @@ char *text_line(Pool *pool, const char *text, int number);
 // Bytes that a student wrote, as valid UTF-8 with no control character but newline and tab.
 char *text_clean(Pool *pool, const char *bytes, size_t length);
 
+// As one word of a shell command.
+const char *text_for_shell(Pool *pool, const char *text);
+
 // Whether all of `text` is one decimal number from `low` to `high`.
 bool text_to_integer(const char *text, long long low, long long high, long long *value);
 bool text_to_number(const char *text, double low, double high, double *value);

@@ -1,0 +1,70 @@
+// See artifacts.h. This is the one place that knows the layout of labs/ and solutions/.
+#include "build/artifacts.h"
+
+#include "base/text.h"
+#include "course/tasks.h"
+#include "worker/device.h"
+
+#include <dlfcn.h>
+
+static Strings lab_headers(Pool *pool, const Course *course, const char *folder)
+{
+    Strings headers = {0}, names = folder_list(pool, course_path(pool, course, "labs/%s", folder));
+    LIST_PUSH(pool, &headers, course_path(pool, course, "common/warplab.h"));
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends(names.at[i], ".h") || text_ends(names.at[i], ".cuh"))
+            LIST_PUSH(pool, &headers, course_path(pool, course, "labs/%s/%s", folder, names.at[i]));
+    return headers;
+}
+
+Error lab_load(Pool *pool, const Machine *machine, const char *folder, LoadedLab *lab)
+{
+    const Course *course = &machine->course;
+    BuildSpec spec = {BUILD_HOST_C, course_path(pool, course, "labs/%s/grader.c", folder),
+                      "grader.c", lab_headers(pool, course, folder)};
+    LIST_PUSH(pool, &spec.headers, course_path(pool, course, "grader/lab.h"));
+    Build build = compile(pool, machine, &spec);
+    if (!build.library)
+        return pool_format(pool, "cannot build %s: %s%s%s", spec.path, build.failure.message,
+                           build.failure.kind == FINDING_UNSUPPORTED ? ". " : "",
+                           build.failure.kind == FINDING_UNSUPPORTED && build.failure.advice
+                               ? build.failure.advice
+                               : "");
+    void *library = dlopen(build.library, RTLD_NOW);
+    *lab = (LoadedLab){folder, library ? dlsym(library, "lab") : NULL, build.log};
+    Error error = lab->table ? lab_validate(pool, lab->table) : dlerror();
+    return error ? pool_format(pool, "%s: %s", spec.path, error) : NULL;
+}
+
+const char *lab_file_path(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file)
+{
+    const char *const places[][2] = {
+        [FILE_SKELETON] = {"labs", lab->table->source}, [FILE_REFERENCE] = {"labs", "reference.cu"},
+        [FILE_BASELINE] = {"labs", "baseline.cu"},      [FILE_TUNED] = {"solutions", "tuned.cu"},
+        [FILE_PEER] = {"solutions", "peer.cu"},
+    };
+    return course_path(pool, &machine->course, "%s/%s/%s", places[file][0], lab->folder,
+                       places[file][1]);
+}
+
+BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *lab,
+                          const char *path)
+{
+    return (BuildSpec){BUILD_OPTIMISED, path, lab->table->source,
+                       lab_headers(pool, &machine->course, lab->folder),
+                       lab_task_names(pool, lab->table)};
+}
+
+BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file)
+{
+    return submission_spec(pool, machine, lab, lab_file_path(pool, machine, lab, file));
+}
+
+BuildSpec device_helpers_spec(Pool *pool, const Machine *machine)
+{
+    BuildSpec spec = {BUILD_OPTIMISED,
+                      course_path(pool, &machine->course, "grader/worker/device.cu"), "device.cu"};
+    LIST_PUSH(pool, &spec.headers, course_path(pool, &machine->course, "grader/worker/device.h"));
+    LIST_PUSH(pool, &spec.exports, DEVICE_HELPERS_SYMBOL);
+    return spec;
+}

@@ -1,0 +1,196 @@
+// See compile.h. The user's file name never reaches a compiler: nvcc would hand it to a shell.
+#include "build/compile.h"
+
+#include "base/digest.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "ptx/ptx.h"
+#include "run/process.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+enum { COMPILE_LIMIT_S = 180, KEPT_LOG_BYTES = 65536, MAX_LIBRARY_BYTES = 512 << 20 };
+#define MAX_COMPILER_BYTES ((size_t)8 << 30)
+
+static const char LIBRARY[] = "built.so";
+
+// -cudart none leaves the choice of runtime to the worker, and --no-compress keeps the PTX
+// readable.
+static const char CUDA_OPTIONS[] =
+    "-std=c++17 -shared -cudart none --no-compress -o built.so "
+    "-Xcompiler -O2,-fPIC,-ffunction-sections,-Wall,-Wextra,-Wno-unused-parameter "
+    "-Xlinker --gc-sections,--version-script=exports.map";
+static const char C_OPTIONS[] = "-std=c11 -O3 -ffp-contract=off -Wall -Wextra -fPIC -shared "
+                                "-Wno-missing-field-initializers -o built.so";
+
+typedef struct {
+    const char *name, *text;
+} Input;
+
+typedef struct {
+    LIST(Input) inputs;
+    Strings command;
+} Job;
+
+static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *spec)
+{
+    const Toolchain *tools = &machine->toolchain;
+    Strings command = {0};
+    const char *options;
+    if (spec->flavour == BUILD_HOST_C) {
+        LIST_PUSH(pool, &command, tools->cc);
+        options = pool_format(pool, "%s %s -lm", C_OPTIONS, spec->name);
+    } else {
+        LIST_PUSH(pool, &command, tools->nvcc);
+        LIST_PUSH(pool, &command, "-ccbin");
+        LIST_PUSH(pool, &command, tools->host_cxx);
+        int arch = machine->arch;
+        options =
+            pool_format(pool, "%s -lineinfo -gencode arch=compute_%d,code=[sm_%d,compute_%d] %s",
+                        CUDA_OPTIONS, arch, arch, arch, spec->name);
+    }
+    Strings words = text_split(pool, options, " ");
+    for (size_t i = 0; i < words.count; i++)
+        LIST_PUSH(pool, &command, words.at[i]);
+    return command;
+}
+
+// In GBK and Shift JIS, a character's second byte can be a backslash. At the end of a // comment
+// it would swallow the next line of code.
+static const char *without_false_continuations(Pool *pool, const char *text)
+{
+    char *copy = pool_copy(pool, text, strlen(text));
+    for (char *at = copy; (at = strchr(at, '\\')); at++)
+        if (at > copy && (at[-1] & 0x80) && at[1 + strspn(at + 1, " \t\r")] == '\n')
+            *at = ' ';
+    return copy;
+}
+
+static Error gather(Pool *pool, const Machine *machine, const BuildSpec *spec, Job *job)
+{
+    Bytes bytes = {(char *)spec->text, 0};
+    Error error = spec->text ? NULL : file_read_text(pool, spec->path, MAX_SOURCE_BYTES, &bytes);
+    if (error)
+        return error;
+    LIST_PUSH(pool, &job->inputs,
+              (Input){spec->name, without_false_continuations(pool, bytes.data)});
+    for (size_t i = 0; i < spec->headers.count; i++) {
+        if ((error = file_read_text(pool, spec->headers.at[i], MAX_SOURCE_BYTES, &bytes)))
+            return error;
+        LIST_PUSH(pool, &job->inputs, (Input){file_base_name(spec->headers.at[i]), bytes.data});
+    }
+    const char *exports =
+        pool_format(pool, "{ global: %s; local: *; };\n", text_join(pool, spec->exports, "; "));
+    LIST_PUSH(pool, &job->inputs, (Input){"exports.map", exports});
+    job->command = command_for(pool, machine, spec);
+    return NULL;
+}
+
+static const char *digest_job(Pool *pool, const Machine *machine, const Job *job)
+{
+    Text text;
+    FILE *out = text_open(&text);
+    fprintf(out, "%s\n%s\n", machine->toolchain.nvcc_version, text_join(pool, job->command, "\n"));
+    for (size_t i = 0; i < job->inputs.count; i++)
+        fprintf(out, "%s %zu\n%s", job->inputs.at[i].name, strlen(job->inputs.at[i].text),
+                job->inputs.at[i].text);
+    const char *all = text_close(&text, pool);
+    return digest_of(pool, all, strlen(all));
+}
+
+static Build machine_failure(Error error)
+{
+    return (Build){.log = "", .failure = {FINDING_UNSUPPORTED, "cannot_build", error}};
+}
+
+static Build run_compiler(Pool *pool, const Machine *machine, const Job *job, const char *folder)
+{
+    ProcessSpec spec = {.arguments = job->command,
+                        .folder = folder,
+                        .max_file_bytes = MAX_LIBRARY_BYTES,
+                        .max_memory_bytes = MAX_COMPILER_BYTES};
+    LIST_PUSH(pool, &spec.environment, pool_format(pool, "TMPDIR=%s", folder));
+    LIST_PUSH(pool, &spec.environment, "LC_ALL=C"); // compile_explain reads English
+    // These two would add options that the digest does not cover.
+    LIST_PUSH(pool, &spec.environment, "NVCC_PREPEND_FLAGS=");
+    LIST_PUSH(pool, &spec.environment, "NVCC_APPEND_FLAGS=");
+    Process process;
+    Error error = process_start(pool, &machine->course, &spec, &process);
+    if (error)
+        return machine_failure(error);
+    ProcessOutput output = {.kept = pool_alloc(pool, KEPT_LOG_BYTES), .room = KEPT_LOG_BYTES};
+    ProcessEvent event = process_wait(&process, -1, clock_seconds() + COMPILE_LIMIT_S, &output);
+    int status = process_stop(&process);
+
+    Build build = {.log = text_clean(pool, output.kept, output.length)};
+    if (event == PROCESS_TIMED_OUT)
+        build.failure =
+            (Finding){FINDING_COMPILE, "compile_time_limit",
+                      pool_format(pool, "compiling took over %d s", COMPILE_LIMIT_S),
+                      "Is a very long loop unrolled, or a template expanded without end?"};
+    else if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
+        build.failure = compile_explain(pool, build.log, job->inputs.at[0].name);
+    else
+        build.library = pool_format(pool, "%s/%s", folder, LIBRARY);
+    return build;
+}
+
+// The library is written last, since it is what marks the entry as whole.
+static Build keep(Pool *pool, Build build, const char *library, const char *log)
+{
+    Bytes bytes;
+    Error error = file_read(pool, build.library, MAX_LIBRARY_BYTES, &bytes);
+    if (!error)
+        error = file_write(pool, log, build.log, strlen(build.log));
+    if (!error)
+        error = file_write(pool, library, bytes.data, bytes.length);
+    return error ? machine_failure(error) : (Build){.library = library, .log = build.log};
+}
+
+Build compile(Pool *pool, const Machine *machine, const BuildSpec *spec)
+{
+    Job job = {0};
+    Error error = gather(pool, machine, spec, &job);
+    if (error)
+        return machine_failure(error);
+    const char *digest = digest_job(pool, machine, &job);
+    const char *library = pool_format(pool, "%s/%s.so", machine->course.cache, digest);
+    const char *log = pool_format(pool, "%s/%s.log", machine->course.cache, digest);
+    Bytes said;
+    if (file_exists(library) && !file_read(pool, log, 2 * KEPT_LOG_BYTES, &said))
+        return (Build){.library = library, .log = said.data};
+
+    const char *private_folder;
+    if ((error = process_make_folder(pool, &private_folder)))
+        return machine_failure(error);
+    const char *folder = pool_format(pool, "%s/%s", private_folder, PTX_SOURCE_FOLDER);
+    error = folder_make(pool, folder);
+    for (size_t i = 0; i < job.inputs.count && !error; i++)
+        error = file_write(pool, pool_format(pool, "%s/%s", folder, job.inputs.at[i].name),
+                           job.inputs.at[i].text, strlen(job.inputs.at[i].text));
+    Build build = error ? machine_failure(error) : run_compiler(pool, machine, &job, folder);
+    if (build.library)
+        build = keep(pool, build, library, log);
+    folder_remove(private_folder);
+    return build;
+}
+
+typedef struct {
+    const Machine *machine;
+    const BuildSpec *specs;
+    Build *builds;
+} Batch;
+
+static void compile_one(Pool *pool, void *context, size_t index)
+{
+    Batch *batch = context;
+    batch->builds[index] = compile(pool, batch->machine, &batch->specs[index]);
+}
+
+Build *compile_all(Pool *pool, const Machine *machine, const BuildSpec *specs, size_t count)
+{
+    Batch batch = {machine, specs, pool_alloc(pool, count * sizeof(Build))};
+    parallel_for(pool, count, parallel_cores(), compile_one, &batch);
+    return batch.builds;
+}

@@ -1,0 +1,38 @@
+// The one compiler driver. It compiles a copy of a file, under a name that we choose, in a private
+// folder, and keeps the result under the digest of everything that went into it.
+#ifndef WARPLAB_COMPILE_H
+#define WARPLAB_COMPILE_H
+
+#include "build/machine.h"
+
+enum { MAX_SOURCE_BYTES = 1 << 20 };
+
+typedef enum {
+    BUILD_OPTIMISED, // CUDA: machine code for the card, and PTX with line information
+    BUILD_HOST_C,    // a lab's grader.c
+} BuildFlavour;
+
+typedef struct {
+    BuildFlavour flavour;
+    const char *path; // the file to compile
+    const char *name; // what the copy is called
+    Strings headers;  // paths of the files copied beside it
+    Strings exports;  // the only symbols kept; a `main` left in the file goes
+    const char *text; // the file's contents, if they have been read already
+} BuildSpec;
+
+typedef struct {
+    const char *library; // a shared object; NULL if there is a failure
+    const char *log;     // what the compiler said
+    Finding failure;     // FINDING_COMPILE, or FINDING_UNSUPPORTED if the machine is at fault
+} Build;
+
+Build compile(Pool *pool, const Machine *machine, const BuildSpec *spec);
+
+// Compiles on every core. Returns a Build for each spec.
+Build *compile_all(Pool *pool, const Machine *machine, const BuildSpec *specs, size_t count);
+
+// The finding for a compiler's failure on the file `name`, from all that it said.
+Finding compile_explain(Pool *pool, const char *log, const char *name);
+
+#endif

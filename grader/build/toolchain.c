@@ -1,0 +1,33 @@
+// See toolchain.h.
+#include "build/toolchain.h"
+
+#include "base/keyvalue.h"
+
+#include <stdlib.h>
+
+Error toolchain_read(Pool *pool, const Course *course, Toolchain *toolchain)
+{
+    const struct {
+        const char *key, **value;
+    } wanted[] = {
+        {"nvcc", &toolchain->nvcc},         {"nvcc_version", &toolchain->nvcc_version},
+        {"host_cxx", &toolchain->host_cxx}, {"cc", &toolchain->cc},
+        {"cudart", &toolchain->cudart},     {"cuda_archs", &toolchain->cuda_archs},
+    };
+    KeyValues file;
+    Error error = keyvalues_read(pool, course_path(pool, course, "build/toolchain.conf"), &file);
+    for (size_t i = 0; i < COUNT_OF(wanted) && !error; i++)
+        if (!(*wanted[i].value = keyvalues_get(&file, wanted[i].key)))
+            error = pool_format(pool, "%s does not set %s", file.path, wanted[i].key);
+    return error ? pool_format(pool, "%s. Run `make all`, which writes that file.", error) : NULL;
+}
+
+int toolchain_arch_for(const Toolchain *toolchain, int card_arch)
+{
+    long best = OLDEST_ARCH;
+    char *next = (char *)toolchain->cuda_archs;
+    for (long arch; (arch = strtol(next, &next, 10)) > 0;)
+        if (arch > best && arch <= card_arch)
+            best = arch;
+    return (int)best;
+}

@@ -1,0 +1,19 @@
+// The compilers and the CUDA runtime, as scripts/setup.sh recorded them.
+#ifndef WARPLAB_TOOLCHAIN_H
+#define WARPLAB_TOOLCHAIN_H
+
+#include "course/course.h"
+
+enum { OLDEST_ARCH = 75 };
+
+typedef struct {
+    const char *nvcc, *nvcc_version, *host_cxx, *cc, *cudart;
+    const char *cuda_archs; // "75 80 86"
+} Toolchain;
+
+Error toolchain_read(Pool *pool, const Course *course, Toolchain *toolchain);
+
+// The architecture to build for: the card's own, or the nearest below it that the toolkit knows.
+int toolchain_arch_for(const Toolchain *toolchain, int card_arch);
+
+#endif

@@ -1,0 +1,197 @@
+// ./grade bench: times each timed task's tuned solution, reference, baseline and peer in one
+// worker, with the grader's own timer and checks, beside what the card can do. Prints a Markdown
+// table.
+#include "base/text.h"
+#include "cli/plan.h"
+#include "course/tasks.h"
+#include "judge/values.h"
+#include "report/progress.h"
+#include "timing/sampler.h"
+
+enum { INPUTS = 2, REPEATS = 11, TIME_LIMIT_S = 600, BENCH_SEED = 1 };
+
+enum { TUNED, PEER, REFERENCE, BASELINE, CONTENDERS };
+static const char *const NAMES[CONTENDERS] = {"tuned", "peer", "reference", "baseline"};
+static const LabFile FILES[CONTENDERS] = {FILE_TUNED, FILE_PEER, FILE_REFERENCE, FILE_BASELINE};
+
+typedef struct {
+    int power; // the input has 2^power elements of 4 bytes
+    double read_us, copy_us;
+} Size;
+
+typedef struct {
+    Pool *pool;
+    Session session;
+    LIST(Size) sizes;
+} Bench;
+
+static ExitStatus read_sizes(Bench *bench, const char *text)
+{
+    Strings words = text_split(bench->pool, text ? text : "20 24 28", " ,");
+    for (size_t i = 0; i < words.count; i++) {
+        long long power;
+        if (!text_to_integer(words.at[i], 10, 28, &power))
+            return complain(EXIT_WRONG_CALL, "--sizes takes powers from 10 to 28, not '%s'",
+                            words.at[i]);
+        LIST_PUSH(bench->pool, &bench->sizes, (Size){(int)power});
+    }
+    return EXIT_PASSED;
+}
+
+static size_t bytes_of(const Size *size)
+{
+    return (size_t)4 << size->power;
+}
+
+static ExitStatus measure_card(Bench *bench)
+{
+    puts("| elements | read, us | read, GB/s | copy, us | copy, GB/s |\n|---|---|---|---|---|");
+    for (Size *size = bench->sizes.at; size < bench->sizes.at + bench->sizes.count; size++) {
+        Samples read = {0}, copy = {0};
+        size_t bytes = bytes_of(size);
+        session_begin_task(&bench->session, TIME_LIMIT_S);
+        Outcome outcome = sample_card(bench->pool, &bench->session, REQUEST_TIME_READ, bytes,
+                                      INPUTS * REPEATS, &read);
+        if (!outcome.has_finding)
+            outcome = sample_card(bench->pool, &bench->session, REQUEST_TIME_COPY, bytes,
+                                  INPUTS * REPEATS, &copy);
+        if (outcome.has_finding)
+            return complain_of(&outcome.finding);
+        size->read_us = estimate(read).median;
+        size->copy_us = estimate(copy).median;
+        printf("| 2^%d | %.1f | %.0f | %.1f | %.0f |\n", size->power, size->read_us,
+               (double)bytes / size->read_us / 1000, size->copy_us,
+               2 * (double)bytes / size->copy_us / 1000);
+    }
+    return EXIT_PASSED;
+}
+
+// The time in which the card could only move the task's data: a read, up to a copy for a task that
+// writes as much as it reads.
+static double floor_us(const LabTask *task, const Size *size)
+{
+    return size->read_us + task->written_share * (size->copy_us - size->read_us);
+}
+
+static void print_row(const LabTask *task, const LabCase *spec, const Size *size,
+                      const Samples *times)
+{
+    progress_clear();
+    printf("| %s | %s%s%s | ", task->name, spec->pattern->name, spec->args ? ", " : "",
+           spec->args ? spec->args : "");
+    printf(size ? "2^%d |" : "%d |", size ? size->power : spec->n);
+    double peer_us = estimate(times[PEER]).median;
+    for (int i = 0; i < CONTENDERS; i++) {
+        double time_us = estimate(times[i]).median;
+        printf(" %.1f", time_us);
+        if (i != PEER)
+            printf(" (%.3gx)", peer_us / time_us);
+        if (size)
+            printf(" %.1f%%", 100 * floor_us(task, size) / time_us);
+        fputs(" |", stdout);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+// `size` is NULL for a task that is timed at a size of its own.
+static ExitStatus bench_case(Bench *bench, const LabTask *task, LabCase spec, const Size *size,
+                             const Build *builds)
+{
+    if (size)
+        spec.n = (int)((uint64_t)spec.n * bytes_of(size) / YARDSTICK_BYTES);
+    Samples times[CONTENDERS] = {0};
+    Contender contenders[CONTENDERS];
+    for (int i = 0; i < CONTENDERS; i++)
+        contenders[i] = (Contender){NAMES[i], builds[i].library, &times[i]};
+    Sampling sampling = {&bench->session, task,      case_timed(bench->pool, task, spec),
+                         BENCH_SEED,      INPUTS,    REPEATS,
+                         contenders,      CONTENDERS};
+    session_begin_task(&bench->session, TIME_LIMIT_S);
+    Outcome outcome = take_samples(bench->pool, &sampling);
+    if (outcome.has_finding)
+        return complain(EXIT_FELL_SHORT, "%s, %s: %s", task->name,
+                        sampling.culprit ? sampling.culprit : "its case", outcome.finding.message);
+    print_row(task, &spec, size, times);
+    return EXIT_PASSED;
+}
+
+static ExitStatus bench_task(Bench *bench, const LabTask *task, const Build *builds)
+{
+    ExitStatus status = EXIT_PASSED;
+    size_t element_bytes = type_bytes(task->args[task_first_input(task)].type);
+    for (const LabCase *spec = task->timed; spec < task->timed + task_timed_count(task); spec++) {
+        bool scales = (size_t)spec->n * element_bytes == YARDSTICK_BYTES;
+        for (size_t i = 0; i < (scales ? bench->sizes.count : 1); i++)
+            if (bench_case(bench, task, *spec, scales ? &bench->sizes.at[i] : NULL, builds))
+                status = EXIT_FELL_SHORT;
+    }
+    return status;
+}
+
+static ExitStatus bench_lab(const Invocation *invocation, Bench *bench, const LoadedLab *lab)
+{
+    bool selected[LAB_MAX_TASKS];
+    ExitStatus status = plan_tasks(invocation, lab->table, selected);
+    if (status)
+        return status;
+    BuildSpec specs[CONTENDERS];
+    for (int i = 0; i < CONTENDERS; i++)
+        specs[i] = lab_file_spec(bench->pool, invocation->machine, lab, FILES[i]);
+    if (invocation->options->file)
+        specs[TUNED].path = invocation->options->file;
+    if (invocation->whole_course && !file_exists(specs[TUNED].path))
+        return complain(EXIT_PASSED, "%s has no tuned solution to time", lab->folder);
+    progress_show("compiling %s", lab->folder);
+    const Build *builds = compile_all(bench->pool, invocation->machine, specs, CONTENDERS);
+    for (int i = 0; i < CONTENDERS; i++)
+        if (!builds[i].library)
+            return complain(EXIT_UNGRADED, "%s: %s", specs[i].path, builds[i].failure.message);
+    for (size_t i = 0; i < lab_task_count(lab->table); i++)
+        if (selected[i] && bench_task(bench, &lab->table->tasks[i], builds))
+            status = EXIT_FELL_SHORT;
+    return status;
+}
+
+static ExitStatus bench_labs(const Invocation *invocation, Bench *bench)
+{
+    const Machine *machine = invocation->machine;
+    printf("%s, CUDA %s. Medians of %d calls with a cold cache.\n\n", machine->card_name,
+           machine->toolchain.nvcc_version, INPUTS * REPEATS);
+    ExitStatus worst = measure_card(bench);
+    if (worst)
+        return worst;
+    puts("\nEach cell: microseconds, (the peer's time over this time), and the share of the card's "
+         "ceiling.\n\n"
+         "| task | input | elements | tuned | peer | reference | baseline "
+         "|\n|---|---|---|---|---|---|---|");
+    for (size_t i = 0; i < invocation->labs.count; i++) {
+        ExitStatus status = bench_lab(invocation, bench, &invocation->labs.at[i]);
+        worst = status > worst ? status : worst;
+    }
+    return worst;
+}
+
+ExitStatus command_bench(const Invocation *invocation)
+{
+    Pool *pool = invocation->pool;
+    Machine *machine = invocation->machine;
+    Bench bench = {pool};
+    ExitStatus status = read_sizes(&bench, invocation->options->sizes);
+    if (status)
+        return status;
+    machine_find_card(pool, machine);
+    if (!machine->has_card)
+        return complain_of(&machine->no_card);
+    BuildSpec helpers_spec = device_helpers_spec(pool, machine);
+    Build helpers = compile(pool, machine, &helpers_spec);
+    if (!helpers.library)
+        return complain_of(&helpers.failure);
+    WorkerSpec spec = {MODE_GUARDED, machine->toolchain.cudart, helpers.library};
+    Error error = session_open(pool, &machine->course, &spec, &bench.session);
+    if (error)
+        return complain(EXIT_UNGRADED, "%s", error);
+    status = bench_labs(invocation, &bench);
+    session_close(&bench.session);
+    return status;
+}

@@ -1,0 +1,26 @@
+// The commands of `grade`. Each is one function, and one row of the table in main.c.
+#ifndef WARPLAB_COMMANDS_H
+#define WARPLAB_COMMANDS_H
+
+#include "build/artifacts.h"
+#include "cli/options.h"
+
+typedef struct {
+    Pool *pool;
+    Machine *machine; // its card has not been looked for yet
+    const Options *options;
+    LIST(LoadedLab) labs; // those that the command line names
+    bool whole_course;
+} Invocation;
+
+ExitStatus command_grade(const Invocation *invocation);
+ExitStatus command_build(const Invocation *invocation);
+ExitStatus command_bench(const Invocation *invocation);
+ExitStatus command_device(const Invocation *invocation);
+
+// Prints "grade: ..." on standard error, and returns `status`.
+ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
+// The same for a fault of the machine, with its cure.
+ExitStatus complain_of(const Finding *fault);
+
+#endif

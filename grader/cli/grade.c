@@ -1,0 +1,187 @@
+// ./grade LAB: grades each lab that was named, and writes the reports.
+#include "base/text.h"
+#include "cli/plan.h"
+#include "report/describe.h"
+#include "report/progress.h"
+
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+// The largest seed that JSON carries exactly. A fresh one is short enough to type.
+#define MAX_SEED ((1LL << 53) - 1)
+enum { FRESH_SEEDS = 1000000 };
+
+static ExitStatus worse(ExitStatus a, ExitStatus b)
+{
+    return a > b ? a : b;
+}
+
+static ExitStatus check_destination(const Options *options, const char *path)
+{
+    const char *const read[] = {options->file, options->rubric, options->from_records};
+    bool is_read = false;
+    for (size_t i = 0; path && i < COUNT_OF(read); i++)
+        is_read |= read[i] && file_same(path, read[i]);
+    if (is_read || (path && text_ends(path, ".cu")))
+        return complain(EXIT_WRONG_CALL, "will not write over %s, which is code or is to be read",
+                        path);
+    return EXIT_PASSED;
+}
+
+static ExitStatus check_call(const Invocation *invocation)
+{
+    const Options *options = invocation->options;
+    if (invocation->whole_course && (options->task || options->file || options->rubric ||
+                                     options->save_records || options->from_records))
+        return complain(EXIT_WRONG_CALL,
+                        "--task, --file, --rubric and records are for one lab, not all");
+    ExitStatus status = check_destination(options, options->save_records);
+    for (size_t i = 0; i < options->outputs.count && !status; i++)
+        status = check_destination(options, options->outputs.at[i].path);
+    return status;
+}
+
+static ExitStatus choose_seed(const Options *options, uint64_t *seed)
+{
+    long long given;
+    if (options->seed && !text_to_integer(options->seed, 0, MAX_SEED, &given))
+        return complain(EXIT_WRONG_CALL, "--seed takes a whole number from 0 to %lld, not '%s'",
+                        MAX_SEED, options->seed);
+    if (!options->seed && getrandom(seed, sizeof *seed, 0) < 0)
+        return complain(EXIT_UNGRADED, "this system gives no random numbers: use --seed");
+    *seed = options->seed ? (uint64_t)given : *seed % FRESH_SEEDS;
+    return EXIT_PASSED;
+}
+
+static ExitStatus choose_device(const Invocation *invocation)
+{
+    if (invocation->options->sim)
+        return complain(EXIT_UNGRADED, "this version has no simulator: grading needs a GPU");
+    progress_show("looking for a GPU");
+    machine_find_card(invocation->pool, invocation->machine);
+    if (invocation->options->gpu && !invocation->machine->has_card)
+        return complain_of(&invocation->machine->no_card);
+    return EXIT_PASSED;
+}
+
+// Standard output gets the text report unless another format is sent there.
+static bool text_is_shown(const Options *options)
+{
+    for (size_t i = 0; i < options->outputs.count; i++)
+        if (!options->outputs.at[i].path)
+            return options->outputs.at[i].format->write == report_text;
+    return true;
+}
+
+static void add_result(const Invocation *invocation, Report *report, Result result)
+{
+    LIST_PUSH(invocation->pool, &report->results, result);
+    if (!text_is_shown(invocation->options))
+        return;
+    report_text_lab(invocation->pool, stdout, &result, terminal_is_fancy(STDOUT_FILENO));
+    if (report->whole_course)
+        putchar('\n');
+    fflush(stdout);
+}
+
+static ExitStatus save(Pool *pool, const char *path, Text *text)
+{
+    const char *contents = text_close(text, pool);
+    Error error = file_write(pool, path, contents, strlen(contents));
+    return error ? complain(EXIT_UNGRADED, "%s", error) : EXIT_PASSED;
+}
+
+static ExitStatus finish(const Invocation *invocation, const Report *report)
+{
+    Pool *pool = invocation->pool;
+    const Options *options = invocation->options;
+    ExitStatus status = EXIT_PASSED;
+    Text text;
+    if (text_is_shown(options))
+        report_text_total(stdout, report);
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        const Output *output = &options->outputs.at[i];
+        if (output->path) {
+            output->format->write(pool, text_open(&text), report);
+            status = worse(status, save(pool, output->path, &text));
+        } else if (!text_is_shown(options)) {
+            output->format->write(pool, stdout, report);
+        }
+    }
+    if (options->save_records) {
+        records_write(text_open(&text), report->results.at[0].lab, report->results.at[0].records);
+        status = worse(status, save(pool, options->save_records, &text));
+    }
+    for (size_t i = 0; i < report->results.count; i++)
+        status = worse(status, result_exit_status(&report->results.at[i]));
+    return status;
+}
+
+static ExitStatus describe(const Invocation *invocation)
+{
+    for (size_t i = 0; i < invocation->labs.count; i++) {
+        const Rubric *rubric;
+        ExitStatus status = plan_rubric(invocation, &invocation->labs.at[i], &rubric);
+        if (status)
+            return status;
+        fputs(i ? "\n" : "", stdout);
+        describe_lab(invocation->pool, stdout, &invocation->labs.at[i], rubric);
+    }
+    return EXIT_PASSED;
+}
+
+static ExitStatus rescore(const Invocation *invocation)
+{
+    Pool *pool = invocation->pool;
+    const LoadedLab *lab = &invocation->labs.at[0];
+    const char *path = invocation->options->from_records;
+    KeyValues file;
+    Records records;
+    Error error = keyvalues_read(pool, path, &file);
+    if (error || (error = records_from(pool, &file, lab->table, &records)))
+        return complain(EXIT_WRONG_CALL, "%s", error);
+    if (!text_equal(records.lab, lab->folder))
+        return complain(EXIT_WRONG_CALL, "%s has records of %s, not of %s", path, records.lab,
+                        lab->folder);
+    const Rubric *rubric;
+    ExitStatus status = plan_rubric(invocation, lab, &rubric);
+    if (status)
+        return status;
+    Report report = {0};
+    add_result(invocation, &report, score(pool, lab->table, &records, rubric));
+    return finish(invocation, &report);
+}
+
+static ExitStatus grade_labs(const Invocation *invocation)
+{
+    Pool *pool = invocation->pool;
+    size_t count = invocation->labs.count;
+    Grading *gradings = pool_alloc(pool, count * sizeof *gradings);
+    uint64_t seed = 0;
+    ExitStatus status = choose_seed(invocation->options, &seed);
+    for (size_t i = 0; i < count && !status; i++)
+        status = plan_grading(invocation, &invocation->labs.at[i], seed, &gradings[i]);
+    if (status || (status = choose_device(invocation)))
+        return status;
+
+    Report report = {.whole_course = invocation->whole_course};
+    Records *records = pool_alloc(pool, count * sizeof *records);
+    for (size_t i = 0; i < count; i++) {
+        records[i] = grade(pool, &gradings[i]);
+        add_result(invocation, &report,
+                   score(pool, gradings[i].lab->table, &records[i], gradings[i].rubric));
+    }
+    return finish(invocation, &report);
+}
+
+ExitStatus command_grade(const Invocation *invocation)
+{
+    const Options *options = invocation->options;
+    ExitStatus status = check_call(invocation);
+    if (status)
+        return status;
+    if (options->describe)
+        return describe(invocation);
+    return options->from_records ? rescore(invocation) : grade_labs(invocation);
+}

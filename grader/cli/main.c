@@ -1,0 +1,140 @@
+// ./grade: reads the command line, loads the labs that it names, and runs the command.
+#include "base/text.h"
+#include "cli/commands.h"
+#include "report/progress.h"
+#include "run/process.h"
+
+#include <locale.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *name; // NULL for grading, which is named by its lab alone
+    bool takes_lab;
+    ExitStatus (*run)(const Invocation *invocation);
+    const char *help;
+} Command;
+
+static const Command COMMANDS[] = {
+    {NULL, true, command_grade, "grade a lab: lab04, 4, 04-reduce or reduce; or all"},
+    {"build", true, command_build, "compile it, as `make labNN` does"},
+    {"bench", true, command_bench, "time its tuned solution beside CUB, as `make bench` does"},
+    {"device", false, command_device, "name the card, or say why there is none"},
+};
+
+ExitStatus complain(ExitStatus status, const char *format, ...)
+{
+    progress_clear();
+    fflush(stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("grade: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return status;
+}
+
+ExitStatus complain_of(const Finding *fault)
+{
+    return complain(EXIT_UNGRADED, "%s%s%s%s%s", fault->message, fault->listing ? "\n" : "",
+                    fault->listing ? fault->listing : "", fault->advice ? "\n" : "",
+                    fault->advice ? fault->advice : "");
+}
+
+static void print_help(Pool *pool, FILE *out)
+{
+    fputs("Grades the labs of warplab, a course in GPU synchronisation.\n\n", out);
+    for (const Command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS); command++) {
+        const char *usage = !command->name ? "LAB [FLAGS]"
+                                           : pool_format(pool, "%s%s", command->name,
+                                                         command->takes_lab ? " LAB" : "");
+        fprintf(out, "  ./grade %-13s %s\n", usage, command->help);
+    }
+    fputc('\n', out);
+    options_print_flags(out);
+    fputs("\nExit status: 0 all that was checked passed, 1 the work falls short, 2 wrong call,\n"
+          "3 could not grade.\n",
+          out);
+}
+
+static ExitStatus load_labs(Invocation *invocation, const char *name)
+{
+    Pool *pool = invocation->pool;
+    const Course *course = &invocation->machine->course;
+    Strings folders = course->labs;
+    const char *folder;
+    invocation->whole_course = text_equal(name, "all");
+    if (!invocation->whole_course) {
+        Error error = course_find_lab(pool, course, name, &folder);
+        if (error)
+            return complain(EXIT_WRONG_CALL, "%s", error);
+        folders = (Strings){&folder, 1};
+    }
+    for (size_t i = 0; i < folders.count; i++) {
+        LoadedLab lab;
+        Error error = lab_load(pool, invocation->machine, folders.at[i], &lab);
+        if (error)
+            return complain(EXIT_UNGRADED, "%s", error);
+        LIST_PUSH(pool, &invocation->labs, lab);
+    }
+    return EXIT_PASSED;
+}
+
+static ExitStatus dispatch(Pool *pool, const Options *options)
+{
+    const Command *command = &COMMANDS[0];
+    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++)
+        if (text_equal(COMMANDS[i].name, options->words.at[0]))
+            command = &COMMANDS[i];
+    size_t words = (size_t)(command->name != NULL) + command->takes_lab;
+    if (options->words.count < words)
+        return complain(EXIT_WRONG_CALL, "name a lab, as in ./grade %s lab04", command->name);
+    if (options->words.count > words)
+        return complain(EXIT_WRONG_CALL,
+                        "what is '%s'? A task goes after --task, a file after "
+                        "--file, and several numbers in quotes.",
+                        options->words.at[words]);
+    Error error = options_check_command(pool, options, command->name);
+    if (error)
+        return complain(EXIT_WRONG_CALL, "%s", error);
+
+    Machine machine;
+    if ((error = machine_open(pool, NULL, &machine)))
+        return complain(EXIT_UNGRADED, "%s", error);
+    Invocation invocation = {pool, &machine, options};
+    ExitStatus status =
+        command->takes_lab ? load_labs(&invocation, options->words.at[words - 1]) : EXIT_PASSED;
+    return status == EXIT_PASSED ? command->run(&invocation) : status;
+}
+
+static ExitStatus run(Pool *pool, int count, char **arguments)
+{
+    Options options;
+    Error error = options_parse(pool, count, arguments, &options);
+    if (error)
+        return complain(EXIT_WRONG_CALL, "%s", error);
+    if (options.version) {
+        puts("warplab " WARPLAB_VERSION);
+        return EXIT_PASSED;
+    }
+    if (options.help || options.words.count == 0) {
+        print_help(pool, options.help ? stdout : stderr);
+        return options.help ? EXIT_PASSED : EXIT_WRONG_CALL;
+    }
+    return dispatch(pool, &options);
+}
+
+int main(int count, char **arguments)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    process_handle_signals();
+    atexit(process_clean_up);
+    progress_enable();
+    Pool pool = {0};
+    ExitStatus status = run(&pool, count, arguments);
+    progress_clear();
+    pool_free(&pool);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain(EXIT_UNGRADED, "cannot write to standard output");
+    return (int)status;
+}

@@ -1,0 +1,174 @@
+// See options.h. Flags are never abbreviated, so that a new one cannot change what a script means.
+#include "cli/options.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name, *value; // `value` names what follows the flag, or is NULL
+    size_t member;
+    const char *commands; // those that take it; "grade" stands for grading
+    const char *help;
+} Flag;
+
+#define MEMBER(name) offsetof(Options, name)
+
+static const Flag FLAGS[] = {
+    {"--task", "NAME", MEMBER(task), "grade bench", "only this task"},
+    {"--file", "PATH", MEMBER(file), "grade bench", "this file instead of the lab's own"},
+    {"--reference", NULL, MEMBER(reference), "grade", "the reference solution"},
+    {"--tuned", NULL, MEMBER(tuned), "grade", "the tuned solution of the timed tasks"},
+    {"--gpu", NULL, MEMBER(gpu), "grade", "on the GPU, or exit 3"},
+    {"--sim", NULL, MEMBER(sim), "grade", "in the simulator, even if there is a GPU"},
+    {"--seed", "N", MEMBER(seed), "grade", "replay the run that printed this seed"},
+    {"--n", "N", MEMBER(n), "grade", "with --task: one random case of N elements, printed whole"},
+    {"--input", "'3 1 4'", MEMBER(input), "grade", "with --task: this one input, printed whole"},
+    {"--args", "'k=2'", MEMBER(args), "grade",
+     "with --n or --input: the task's other int arguments"},
+    {"--no-speed", NULL, MEMBER(no_speed), "grade", "check results, and leave speed unchecked"},
+    {"--format", "NAME", MEMBER(outputs), "grade", "of the report; may be repeated"},
+    {"--output", "PATH", MEMBER(outputs), "grade", "write the report of that format to a file"},
+    {"--rubric", "PATH", MEMBER(rubric), "grade", "this rubric instead of the lab's own"},
+    {"--save-records", "PATH", MEMBER(save_records), "grade",
+     "keep what was found, before scoring"},
+    {"--from-records", "PATH", MEMBER(from_records), "grade", "score such a file, running nothing"},
+    {"--describe", NULL, MEMBER(describe), "grade",
+     "print the lab's tasks, points, rules and hints"},
+    {"--solutions", NULL, MEMBER(solutions), "build", "build: all of solutions/ too"},
+    {"--strict", NULL, MEMBER(strict), "build", "build: as --solutions, and a warning is an error"},
+    {"--sizes", "'20 24'", MEMBER(sizes), "bench", "bench: powers of two, in elements of 4 bytes"},
+    {"--help", NULL, MEMBER(help), "", "print this"},
+    {"--version", NULL, MEMBER(version), "", "print the version"},
+};
+
+// Each row is a set of flags of which at most one may be given.
+static const char *const EXCLUSIVE[] = {
+    "--file --reference --tuned --from-records",
+    "--gpu --sim --from-records",
+    "--n --input --from-records",
+    "--seed --from-records",
+    "--task --from-records",
+};
+
+static const Flag *find_flag(const char *name)
+{
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (text_equal(flag->name, name))
+            return flag;
+    return NULL;
+}
+
+static bool is_given(const Options *options, const Flag *flag)
+{
+    if (flag->member == MEMBER(outputs))
+        return options->outputs.count > 0;
+    return *(const char *const *)((const char *)options + flag->member) != NULL;
+}
+
+static Error unknown_flag(Pool *pool, const char *name)
+{
+    Text text;
+    FILE *out = text_open(&text);
+    fprintf(out, "there is no flag '%s'. The flags are:\n", name);
+    options_print_flags(out);
+    return text_trim(text_close(&text, pool));
+}
+
+// A --format and an --output pair up in either order. Repeating either begins the next pair.
+static Error add_output(Pool *pool, Options *options, bool is_format, const char *value)
+{
+    Output *last = options->outputs.count ? &options->outputs.at[options->outputs.count - 1] : NULL;
+    if (!last || (is_format ? last->format != NULL : last->path != NULL)) {
+        LIST_PUSH(pool, &options->outputs, (Output){0});
+        last = &options->outputs.at[options->outputs.count - 1];
+    }
+    if (!is_format) {
+        last->path = value;
+        return NULL;
+    }
+    Strings names = {0};
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (text_equal(FORMATS[i].name, value))
+            last->format = &FORMATS[i];
+        LIST_PUSH(pool, &names, FORMATS[i].name);
+    }
+    return last->format ? NULL
+                        : pool_format(pool, "there is no format '%s'. The formats are %s", value,
+                                      text_join(pool, names, ", "));
+}
+
+static Error set_flag(Pool *pool, Options *options, const Flag *flag, const char *value)
+{
+    if (!flag->value != !value)
+        return flag->value ? pool_format(pool, "%s needs a value: %s %s", flag->name, flag->name,
+                                         flag->value)
+                           : pool_format(pool, "%s takes no value", flag->name);
+    if (flag->member == MEMBER(outputs))
+        return add_output(pool, options, text_equal(flag->name, "--format"), value);
+    if (flag->value && is_given(options, flag))
+        return pool_format(pool, "%s is given twice", flag->name);
+    *(const char **)((char *)options + flag->member) = value ? value : flag->name;
+    return NULL;
+}
+
+static Error check_together(Pool *pool, Options *options)
+{
+    for (size_t row = 0; row < COUNT_OF(EXCLUSIVE); row++) {
+        Strings names = text_split(pool, EXCLUSIVE[row], " "), given = {0};
+        for (size_t i = 0; i < names.count; i++)
+            if (is_given(options, find_flag(names.at[i])))
+                LIST_PUSH(pool, &given, names.at[i]);
+        if (given.count > 1)
+            return pool_format(pool, "%s cannot be given together",
+                               text_join(pool, given, " and "));
+    }
+    if (options->args && !options->n && !options->input)
+        return "--args goes with --n or --input";
+    size_t to_terminal = 0;
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        Output *output = &options->outputs.at[i];
+        output->format = output->format ? output->format : &FORMATS[0];
+        to_terminal += !output->path;
+    }
+    return to_terminal > 1 ? "only one --format can do without an --output" : NULL;
+}
+
+Error options_parse(Pool *pool, int count, char **arguments, Options *options)
+{
+    *options = (Options){0};
+    for (int i = 1; i < count; i++) {
+        const char *word = text_equal(arguments[i], "-h") ? "--help" : arguments[i];
+        if (word[0] != '-') {
+            LIST_PUSH(pool, &options->words, word);
+            continue;
+        }
+        const char *name = pool_copy(pool, word, strcspn(word, "="));
+        const Flag *flag = find_flag(name);
+        if (!flag)
+            return unknown_flag(pool, name);
+        const char *value = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
+        if (!value && flag->value && i + 1 < count && !find_flag(arguments[i + 1]))
+            value = arguments[++i];
+        Error error = set_flag(pool, options, flag, value);
+        if (error)
+            return error;
+    }
+    return check_together(pool, options);
+}
+
+Error options_check_command(Pool *pool, const Options *options, const char *command)
+{
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (is_given(options, flag) && !strstr(flag->commands, command ? command : "grade"))
+            return pool_format(pool, "%s does not go with ./grade %s. See ./grade --help",
+                               flag->name, command ? command : "LAB");
+    return NULL;
+}
+
+void options_print_flags(FILE *out)
+{
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        fprintf(out, "  %s %-*s %s\n", flag->name, 20 - (int)strlen(flag->name),
+                flag->value ? flag->value : "", flag->help);
+}

@@ -1,0 +1,116 @@
+// See plan.h.
+#include "cli/plan.h"
+
+#include "base/text.h"
+#include "course/tasks.h"
+#include "judge/call.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+// The path from the course's root if that names the same file from here, as it usually does.
+static const char *shortest(const Invocation *invocation, const char *path)
+{
+    const char *relative = path + strlen(invocation->machine->course.root) + 1;
+    return file_same(relative, path) ? relative : path;
+}
+
+ExitStatus plan_rubric(const Invocation *invocation, const LoadedLab *lab, const Rubric **rubric)
+{
+    Pool *pool = invocation->pool;
+    const char *path = invocation->options->rubric;
+    if (!path)
+        path = shortest(invocation, course_path(pool, &invocation->machine->course,
+                                                "labs/%s/rubric.conf", lab->folder));
+    Rubric *read = pool_alloc(pool, sizeof *read);
+    *rubric = read;
+    Error error = rubric_read(pool, path, lab->table, read);
+    return error ? complain(EXIT_UNGRADED, "%s", error) : EXIT_PASSED;
+}
+
+ExitStatus plan_tasks(const Invocation *invocation, const Lab *lab, bool selected[LAB_MAX_TASKS])
+{
+    const Options *options = invocation->options;
+    Pool *pool = invocation->pool;
+    const char *names = text_join(pool, lab_task_names(pool, lab), ", ");
+    if (options->task && lab_find_task(lab, options->task) < 0)
+        return complain(EXIT_WRONG_CALL, "there is no task '%s'. The tasks are %s", options->task,
+                        names);
+    if (!options->task && (options->n || options->input))
+        return complain(EXIT_WRONG_CALL, "one case needs --task, with one of %s", names);
+    for (size_t i = 0; i < lab_task_count(lab); i++)
+        selected[i] = options->task ? text_equal(options->task, lab->tasks[i].name)
+                                    : !options->tuned || task_timed_count(&lab->tasks[i]) > 0;
+    return EXIT_PASSED;
+}
+
+static ExitStatus plan_file(const Invocation *invocation, Grading *grading)
+{
+    Pool *pool = invocation->pool;
+    const Options *options = invocation->options;
+    LabFile file = options->reference ? FILE_REFERENCE
+                   : options->tuned   ? FILE_TUNED
+                                      : FILE_SKELETON;
+    grading->file =
+        options->file
+            ? options->file
+            : shortest(invocation, lab_file_path(pool, grading->machine, grading->lab, file));
+    grading->options = options->file
+                           ? pool_format(pool, " --file %s", text_for_shell(pool, options->file))
+                       : options->reference ? " --reference"
+                       : options->tuned     ? " --tuned"
+                                            : "";
+    Bytes source;
+    Error error = file_read_text(pool, grading->file, MAX_SOURCE_BYTES, &source);
+    if (error)
+        return complain(EXIT_WRONG_CALL, "%s", error);
+    grading->source = source.data;
+    return EXIT_PASSED;
+}
+
+// Makes the call once, to refuse a case outside the task's contract before anything is compiled.
+static ExitStatus try_case(const Grading *grading, const LabTask *task, const Case *c)
+{
+    void *inputs = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    Call call;
+    Error error = call_make(&call, task, c, case_seed(grading->seed, task, c),
+                            must_have(inputs == MAP_FAILED ? NULL : inputs));
+    ExitStatus status = error ? complain(EXIT_WRONG_CALL, "%s", error) : EXIT_PASSED;
+    call_free(&call);
+    munmap(inputs, REGION_BYTES);
+    return status;
+}
+
+static ExitStatus plan_single_case(const Invocation *invocation, Grading *grading)
+{
+    Pool *pool = invocation->pool;
+    const Options *options = invocation->options;
+    const Lab *table = grading->lab->table;
+    const LabTask *task = &table->tasks[lab_find_task(table, options->task)];
+    long long n = 0;
+    if (options->n && !text_to_integer(options->n, 1, task_max_n(task), &n))
+        return complain(EXIT_WRONG_CALL, "--n takes a whole number from 1 to %d for %s, not '%s'",
+                        task_max_n(task), task->name, options->n);
+    Case *single = pool_alloc(pool, sizeof *single);
+    *single = case_from(pool, task, (LabCase){&LAB_RANDOM, (int)n, options->args, options->input});
+    single->from_user = true;
+    grading->single_case = single;
+    return try_case(grading, task, single);
+}
+
+ExitStatus plan_grading(const Invocation *invocation, const LoadedLab *lab, uint64_t seed,
+                        Grading *grading)
+{
+    const Options *options = invocation->options;
+    *grading =
+        (Grading){invocation->machine, lab, .seed = seed, .skip_speed = options->no_speed != NULL};
+    ExitStatus status = plan_tasks(invocation, lab->table, grading->selected);
+    if (!status)
+        status = plan_rubric(invocation, lab, &grading->rubric);
+    if (!status)
+        status = plan_file(invocation, grading);
+    if (!status && (options->n || options->input))
+        status = plan_single_case(invocation, grading);
+    return status;
+}

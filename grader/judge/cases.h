@@ -1,0 +1,30 @@
+// The cases of a task: the sizes and patterns that every task gets, and its own.
+#ifndef WARPLAB_CASES_H
+#define WARPLAB_CASES_H
+
+#include "base/pool.h"
+#include "lab.h"
+
+typedef struct {
+    LabCase spec;     // its reach is settled: never LAB_REACH_BY_SIZE
+    const char *name; // stable, and unique in its task: "random, n = 33"
+    int group;        // GROUP_... of rubric.h
+    bool shows_technique;
+    bool timed;
+    bool from_user; // typed on the command line, so it may break the task's contract
+} Case;
+
+typedef LIST(Case) Cases;
+
+// By group, then by size. `resident_threads` is how many threads the device holds at once.
+Cases cases_of(Pool *pool, const LabTask *task, int resident_threads);
+
+Case case_from(Pool *pool, const LabTask *task, LabCase spec);
+Case case_timed(Pool *pool, const LabTask *task, LabCase spec);
+
+uint64_t case_seed(uint64_t run_seed, const LabTask *task, const Case *c);
+
+// The separators of a typed input and of "k=10 lane=1".
+#define CASE_SEPARATORS " \t\r\n,;[]{}()"
+
+#endif

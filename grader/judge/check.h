@@ -1,0 +1,27 @@
+// The stage that runs a task's cases in a worker and judges their outputs.
+#ifndef WARPLAB_CHECK_H
+#define WARPLAB_CHECK_H
+
+#include "judge/call.h"
+#include "judge/records.h"
+#include "ptx/ptx.h"
+#include "run/session.h"
+
+typedef struct {
+    Session *session;
+    const char *library;
+    const PtxModule *ptx; // of the library, to see what the launched kernels can reach
+    uint64_t seed;
+    double time_limit_s;
+} Checker;
+
+// A group stops at its first failure, or a little later if that failure has no diagnosis.
+CheckRecord check_task(Pool *pool, const Checker *checker, const LabTask *task, Cases cases);
+
+// Runs a call that has been made, and judges it. The outcome has a finding unless all was right.
+Outcome run_call(Pool *pool, Session *session, Call *call, const char *library, int timed_repeats);
+
+// The outcome for a case that the lab itself got wrong.
+Outcome outcome_of_bad_case(Pool *pool, const Case *c, Error error);
+
+#endif

@@ -1,0 +1,24 @@
+// One grading of one file: takes it through the stages, and collects their records.
+#ifndef WARPLAB_GRADING_H
+#define WARPLAB_GRADING_H
+
+#include "build/artifacts.h"
+#include "judge/cases.h"
+#include "judge/records.h"
+
+typedef struct {
+    const Machine *machine;
+    const LoadedLab *lab;
+    const Rubric *rubric;
+    const char *file;    // as the user named it
+    const char *source;  // its contents
+    const char *options; // see Records
+    uint64_t seed;
+    bool selected[LAB_MAX_TASKS];
+    const Case *single_case; // NULL for all of each task's cases
+    bool skip_speed;
+} Grading;
+
+Records grade(Pool *pool, const Grading *grading);
+
+#endif

@@ -1,0 +1,75 @@
+// What the stages of a grading found, before any points are given. score.h makes the result from
+// these and a rubric, so a changed rubric needs nothing run again.
+#ifndef WARPLAB_RECORDS_H
+#define WARPLAB_RECORDS_H
+
+#include "course/rubric.h"
+#include "finding.h"
+#include "usage.h"
+
+enum { RECORDS_FORMAT = 1 };
+
+typedef enum { CHECK_NOT_RUN, CHECK_RAN, CHECK_NOT_ATTEMPTED, CHECK_STOPPED } CheckState;
+typedef enum { GROUP_UNTRIED, GROUP_PASSED, GROUP_FAILED } GroupState;
+
+// One stage's run of a task's cases.
+typedef struct {
+    int state; // CheckState
+    Finding
+        reason; // why it was not attempted, or what stopped the check through no fault of its own
+    int cases_passed;
+    int groups[CASE_GROUPS];       // GroupState
+    Finding findings[CASE_GROUPS]; // of each failed group
+    Usage usage;                   // n is 0 if no call of some size returned
+    int usage_is_typical;          // it comes from the case that technique rules are checked on
+    const char *printed;           // the start of what the task printed
+    uint64_t printed_bytes;
+    const char *listing; // of a single case that the user asked for
+} CheckRecord;
+
+typedef LIST(double) Samples;
+
+// Whose times were taken. A yardstick is a plain copy, timed beside the others in each worker.
+enum {
+    TIMES_SUBMISSION,
+    TIMES_OWN_YARDSTICK,
+    TIMES_REFERENCE,
+    TIMES_BASELINE,
+    TIMES_RIVALS_YARDSTICK,
+    TIMES_KINDS
+};
+
+// One timed input of a task.
+typedef struct {
+    const char *case_name; // NULL if it was not timed
+    uint64_t input_bytes;
+    Samples times_us[TIMES_KINDS];
+    Finding problem; // what ended the timing early, if its message is set
+} TimingRecord;
+
+typedef struct {
+    int selected;
+    CheckRecord outputs;
+    TimingRecord timings[LAB_MAX_TIMED];
+} TaskRecords;
+
+typedef struct {
+    const char *lab;     // its folder
+    const char *file;    // as the user named it
+    const char *digest;  // of its contents
+    const char *options; // those that chose the file, for a replay: " --reference"
+    const char *version, *toolkit;
+    uint64_t seed;
+    int on_gpu;
+    const char *device_name;
+    int single_case;       // the user asked for one case, which earns no points
+    Finding build_failure; // if its message is set, nothing ran
+    const char *untimed;   // why nothing was timed, if that was so from the start
+    TaskRecords tasks[LAB_MAX_TASKS];
+} Records;
+
+// As `key = value` lines. Tasks go by name, so records outlive a reordering of the lab's table.
+void records_write(FILE *out, const Lab *lab, const Records *records);
+Error records_from(Pool *pool, const KeyValues *file, const Lab *lab, Records *records);
+
+#endif

@@ -1,0 +1,173 @@
+// See score.h. docs/grading.md gives these rules in words.
+#include "judge/score.h"
+
+#include "base/text.h"
+#include "course/tasks.h"
+#include "judge/technique.h"
+
+// One mistake often fails several groups. It is reported once, for the first.
+static void add_finding(Pool *pool, TaskResult *result, const Finding *finding)
+{
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const Finding *earlier = &result->findings.at[i];
+        if (earlier->kind == finding->kind && text_equal(earlier->concept, finding->concept) &&
+            earlier->sites[0].line == finding->sites[0].line)
+            return;
+    }
+    LIST_PUSH(pool, &result->findings, *finding);
+}
+
+static void fail(Pool *pool, TaskResult *result, const Finding *finding)
+{
+    result->status = STATUS_FAILED;
+    add_finding(pool, result, finding);
+}
+
+static void leave_unchecked(Pool *pool, TaskResult *result, const Finding *reason)
+{
+    result->status = STATUS_NOT_CHECKED;
+    add_finding(pool, result, reason);
+}
+
+static void score_groups(Pool *pool, const CheckRecord *check, TaskResult *result)
+{
+    for (int group = 0; group < CASE_GROUPS; group++)
+        if (check->groups[group] == GROUP_PASSED)
+            result->group_scores[group] = result->rubric->group_points[group];
+        else if (check->groups[group] == GROUP_FAILED)
+            fail(pool, result, &check->findings[group]);
+}
+
+// A timed call is checked like any other, and is a case of many blocks.
+static void score_timed_outputs(Pool *pool, const TaskRecords *records, TaskResult *result)
+{
+    for (int i = 0; i < LAB_MAX_TIMED; i++)
+        if (timing_shows_a_fault(&records->timings[i])) {
+            result->group_scores[GROUP_MANY_BLOCKS] = 0;
+            fail(pool, result, &records->timings[i].problem);
+        }
+}
+
+static void score_technique(Pool *pool, const CheckRecord *check, TaskResult *result)
+{
+    Finding finding;
+    if (!technique_is_broken(pool, result->task, &check->usage, check->usage_is_typical, &finding))
+        return;
+    for (int group = 0; group < GROUPS; group++)
+        result->group_scores[group] = 0;
+    fail(pool, result, &finding);
+}
+
+static void score_correctness(Pool *pool, const Records *all, const TaskRecords *records,
+                              TaskResult *result)
+{
+    static const Finding NEVER_RUN = {FINDING_UNSUPPORTED, "not_run", "the task was not run"};
+    const CheckRecord *outputs = &records->outputs;
+    const Finding *build = &all->build_failure;
+    if (build->message) {
+        (build->kind == FINDING_UNSUPPORTED ? leave_unchecked : fail)(pool, result, build);
+        return;
+    }
+    if (outputs->state == CHECK_NOT_ATTEMPTED) {
+        result->status = STATUS_NOT_ATTEMPTED;
+        result->next_step = outputs->reason;
+        return;
+    }
+    result->cases_passed = outputs->cases_passed;
+    score_groups(pool, outputs, result);
+    score_timed_outputs(pool, records, result);
+    score_technique(pool, outputs, result);
+    if (outputs->state != CHECK_RAN)
+        leave_unchecked(pool, result, outputs->reason.message ? &outputs->reason : &NEVER_RUN);
+    if (result->status == STATUS_PASSED)
+        result->group_scores[GROUP_RACE_FREE] = result->rubric->group_points[GROUP_RACE_FREE];
+}
+
+static void add_speed(Pool *pool, TaskResult *result, Speed speed)
+{
+    LIST_PUSH(pool, &result->speeds, speed);
+    Speed *worst = &result->speeds.at[0];
+    if (speed.speedup / speed.needed < worst->speedup / worst->needed) {
+        result->speeds.at[result->speeds.count - 1] = *worst;
+        *worst = speed;
+    }
+}
+
+static void score_speed(Pool *pool, const Records *all, const TaskRecords *records,
+                        TaskResult *result)
+{
+    result->speed_status = STATUS_NOT_CHECKED;
+    if (result->status != STATUS_PASSED) {
+        result->untimed = "only a correct solution is timed";
+        return;
+    }
+    int inputs = task_timed_count(result->task);
+    double points = result->rubric->speed_points / inputs;
+    bool any_failed = false;
+    for (int i = 0; i < inputs; i++) {
+        Speed speed = speed_of(pool, &records->timings[i], result->rubric);
+        result->speed_score += speed.share * points;
+        if (speed.status == STATUS_NOT_CHECKED) {
+            result->unchecked_score += points;
+            result->untimed = all->untimed ? all->untimed : speed.finding.message;
+            continue;
+        }
+        if (speed.status == STATUS_FAILED) {
+            any_failed = true;
+            LIST_PUSH(pool, &result->findings, speed.finding);
+        }
+        if (speed.speedup > 0)
+            add_speed(pool, result, speed);
+    }
+    if (any_failed || !result->untimed)
+        result->speed_status = any_failed ? STATUS_FAILED : STATUS_PASSED;
+}
+
+static TaskResult score_task(Pool *pool, const Records *all, const TaskRecords *records,
+                             const LabTask *task, const TaskRubric *rubric)
+{
+    TaskResult result = {.task = task,
+                         .rubric = rubric,
+                         .max_score = rubric_task_points(rubric),
+                         .outputs = &records->outputs,
+                         .timed = rubric->speed_points > 0};
+    score_correctness(pool, all, records, &result);
+    if (result.timed)
+        score_speed(pool, all, records, &result);
+    result.score = result.speed_score;
+    for (int group = 0; group < GROUPS; group++)
+        result.score += result.group_scores[group];
+    if (result.status == STATUS_NOT_CHECKED)
+        result.unchecked_score = result.max_score - result.score;
+    return result;
+}
+
+Result score(Pool *pool, const Lab *lab, const Records *records, const Rubric *rubric)
+{
+    static const TaskRubric NO_POINTS = {0};
+    Result result = {.lab = lab, .records = records};
+    for (size_t i = 0; i < lab_task_count(lab); i++) {
+        if (!records->tasks[i].selected)
+            continue;
+        TaskResult task = score_task(pool, records, &records->tasks[i], &lab->tasks[i],
+                                     records->single_case ? &NO_POINTS : &rubric->tasks[i]);
+        result.score += task.score;
+        result.max_score += task.max_score;
+        result.unchecked_score += task.unchecked_score;
+        LIST_PUSH(pool, &result.tasks, task);
+    }
+    return result;
+}
+
+ExitStatus result_exit_status(const Result *result)
+{
+    ExitStatus status = EXIT_PASSED;
+    for (size_t i = 0; i < result->tasks.count; i++) {
+        const TaskResult *task = &result->tasks.at[i];
+        if (task->status == STATUS_NOT_CHECKED)
+            return EXIT_UNGRADED;
+        if (task->status != STATUS_PASSED || (task->timed && task->speed_status == STATUS_FAILED))
+            status = EXIT_FELL_SHORT;
+    }
+    return status;
+}

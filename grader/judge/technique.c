@@ -1,0 +1,112 @@
+// See technique.h.
+#include "judge/technique.h"
+
+enum { ONE_THREAD_RULE_N = 65536, ONE_THREAD_SHARE = 8 };
+
+typedef struct {
+    const char *concept, *demand, *evidence;
+} Breach;
+
+static const char *feature_name(uint64_t features)
+{
+    static const struct {
+        unsigned feature;
+        const char *name;
+    } NAMES[] = {
+        {LAB_LIBRARY_ATOMICS, "an atomic update from <cuda/atomic>"},
+        {LAB_ATOMIC_ARITHMETIC, "an atomic such as atomicAdd or atomicMax"},
+        {LAB_ATOMIC_EXCH, "atomicExch"},
+        {LAB_ATOMIC_CAS, "atomicCAS"},
+        {LAB_SHARED_MEMORY, "shared memory"},
+        {LAB_SHUFFLES, "shuffles"},
+    };
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (features & NAMES[i].feature)
+            return NAMES[i].name;
+    return "a grid sync";
+}
+
+static Breach general_breach(Pool *pool, const Usage *usage)
+{
+    static const char ON_GPU[] = "do its work on the GPU";
+    if (usage->features & USES_CUB_OR_THRUST)
+        return (Breach){"library_used", "be your own work", "it runs code from CUB or Thrust"};
+    if (usage->features & USES_OTHER_SOLUTION)
+        return (Breach){"solution_included", "be your own work",
+                        "it runs code included from another .cu file"};
+    if (usage->launches == 0)
+        return (Breach){"solved_on_host", ON_GPU, "it launches no kernel"};
+    if (2 * usage->round_trip_bytes >= usage->input_bytes)
+        return (Breach){"solved_on_host", ON_GPU,
+                        pool_format(pool, "it copies %llu bytes to the host, then data back",
+                                    (unsigned long long)usage->round_trip_bytes)};
+    if (usage->n >= ONE_THREAD_RULE_N &&
+        usage->thread_input_bytes_read > usage->input_bytes / ONE_THREAD_SHARE)
+        return (Breach){"one_thread", "share its work among threads",
+                        "one thread reads over an eighth of the input"};
+    return (Breach){0};
+}
+
+static Breach over_limit(Pool *pool, const LabRule *rule, const char *concept, uint64_t count,
+                         const char *format)
+{
+    if (count <= rule->value)
+        return (Breach){0};
+    return (Breach){concept, rule->text,
+                    pool_format(pool, "%s %llu, and the limit is %u", format,
+                                (unsigned long long)count, rule->value)};
+}
+
+static Breach rule_breach(Pool *pool, const LabRule *rule, const Usage *usage, bool typical)
+{
+    uint64_t used = usage->features & rule->value;
+    if (rule->kind == LAB_AVOIDS && used)
+        return (Breach){"forbidden_technique", rule->text,
+                        pool_format(pool, "it uses %s", feature_name(used))};
+    switch (typical ? rule->kind : LAB_NO_RULE) {
+    case LAB_USES:
+        if (!used)
+            return (Breach){"missing_technique", rule->text, "the kernels that it runs do not"};
+        break;
+    case LAB_ONE_COOPERATIVE_LAUNCH:
+        if (usage->launches != 1 || usage->cooperative_launches != 1)
+            return (Breach){"not_one_cooperative_launch", rule->text,
+                            pool_format(pool,
+                                        "its launches number %llu, of which cooperative: %llu",
+                                        (unsigned long long)usage->launches,
+                                        (unsigned long long)usage->cooperative_launches)};
+        break;
+    case LAB_MAX_BLOCKS:
+        return over_limit(pool, rule, "too_many_blocks", usage->most_blocks,
+                          "the blocks of a launch number");
+    case LAB_MAX_THREAD_BARRIERS:
+        return over_limit(pool, rule, "too_many_steps", usage->thread_barriers,
+                          "one thread's barriers number");
+    case LAB_MAX_THREAD_ACCESSES:
+        return over_limit(pool, rule, "too_many_steps", usage->thread_accesses,
+                          "one thread's memory accesses number");
+    case LAB_MAX_TOTAL_ACCESSES:
+        return over_limit(pool, rule, "too_much_work", usage->total_accesses,
+                          "its memory accesses number");
+    case LAB_AVOIDS:
+    case LAB_NO_RULE: break;
+    }
+    return (Breach){0};
+}
+
+bool technique_is_broken(Pool *pool, const LabTask *task, const Usage *usage, bool typical,
+                         Finding *finding)
+{
+    if (usage->n == 0)
+        return false;
+    Breach breach = general_breach(pool, usage);
+    for (int i = 0; i < LAB_MAX_RULES && !breach.concept; i++)
+        breach = rule_breach(pool, &task->rules[i], usage, typical);
+    if (breach.concept)
+        *finding =
+            (Finding){FINDING_TECHNIQUE, breach.concept,
+                      pool_format(pool, "%s must %s, but at n = %llu %s", task->name, breach.demand,
+                                  (unsigned long long)usage->n, breach.evidence),
+                      "The technique is what the task teaches, so without it there are no points."};
+    return breach.concept != NULL;
+}

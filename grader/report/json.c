@@ -1,0 +1,138 @@
+// The JSON report. docs/json.md lists its fields, which may be added to but never changed.
+#include "report/json_writer.h"
+#include "report/report.h"
+
+enum { SCHEMA = 1 };
+
+static void write_scores(Json *json, double score, double max_score, double unchecked_score)
+{
+    json_number(json, "score", score);
+    json_number(json, "max_score", max_score);
+    json_number(json, "unchecked_score", unchecked_score);
+}
+
+static void write_finding(Json *json, const Finding *finding, const char *file)
+{
+    json_open(json, NULL, '{');
+    json_text(json, "kind", FINDING_NAMES[finding->kind]);
+    json_text(json, "concept", finding->concept);
+    json_text(json, "message", finding->message);
+    json_text(json, "advice", finding->advice);
+    json_text(json, "case", finding->case_name);
+    json_text(json, "listing", finding->listing);
+    json_text(json, "file", file);
+    if (finding->sites[0].line)
+        json_number(json, "line", finding->sites[0].line);
+    json_open(json, "sites", '[');
+    for (const FindingSite *site = finding->sites; site < finding->sites + FINDING_MAX_SITES;
+         site++)
+        if (site->line || site->note) {
+            json_open(json, NULL, '{');
+            json_number(json, "line", site->line);
+            json_text(json, "source", site->source);
+            json_text(json, "note", site->note);
+            json_close(json, '}');
+        }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_speedups(Json *json, const Speed *speed)
+{
+    json_number(json, "speedup", speed->speedup);
+    json_number(json, "needed", speed->needed);
+    json_number(json, "reference_speedup", speed->reference_speedup);
+    json_number(json, "needed_for_half", speed->half_needed);
+    json_number(json, "speedup_low", speed->speedup_low);
+    json_number(json, "speedup_high", speed->speedup_high);
+}
+
+static void write_speed(Json *json, const TaskResult *task)
+{
+    json_open(json, "speed", '{');
+    json_text(json, "status", STATUS_NAMES[task->speed_status]);
+    json_number(json, "score", task->speed_score);
+    json_number(json, "max_score", task->rubric->speed_points);
+    json_text(json, "reason", task->untimed);
+    if (task->speeds.count > 0)
+        write_speedups(json, &task->speeds.at[0]);
+    json_open(json, "inputs", '[');
+    for (const Speed *speed = task->speeds.at; speed < task->speeds.at + task->speeds.count;
+         speed++) {
+        json_open(json, NULL, '{');
+        json_text(json, "case", speed->record->case_name);
+        write_speedups(json, speed);
+        json_number(json, "time_us", speed->time_us);
+        json_number(json, "reference_us", speed->reference_us);
+        json_number(json, "baseline_us", speed->baseline_us);
+        json_number(json, "samples", (double)speed->record->times_us[TIMES_SUBMISSION].count);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_task(Pool *pool, Json *json, const Result *result, const TaskResult *task)
+{
+    json_open(json, NULL, '{');
+    json_text(json, "name", task->task->name);
+    json_text(json, "status", STATUS_NAMES[task->status]);
+    write_scores(json, task->score, task->max_score, task->unchecked_score);
+    json_number(json, "cases_passed", task->cases_passed);
+    json_open(json, "groups", '{');
+    for (int group = 0; group < GROUPS; group++)
+        json_number(json, GROUP_NAMES[group], task->group_scores[group]);
+    json_close(json, '}');
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < task->findings.count; i++)
+        write_finding(json, &task->findings.at[i], result->lab->source);
+    json_close(json, ']');
+    if (task->timed)
+        write_speed(json, task);
+    json_text(json, "next_step", task->next_step.message);
+    json_text(json, "printed", task->outputs->printed);
+    json_text(json, "listing", task->outputs->listing);
+    json_text(json, "replay", replay_command(pool, result, task));
+    json_close(json, '}');
+}
+
+static void write_lab(Pool *pool, Json *json, const Result *result)
+{
+    const Records *records = result->records;
+    json_open(json, NULL, '{');
+    json_number(json, "schema", SCHEMA);
+    json_text(json, "lab", records->lab);
+    json_number(json, "seed", (double)records->seed);
+    json_open(json, "device", '{');
+    json_text(json, "kind", records->on_gpu ? "gpu" : "sim");
+    json_text(json, "name", records->device_name);
+    json_close(json, '}');
+    write_scores(json, result->score, result->max_score, result->unchecked_score);
+    json_text(json, "submission", records->file);
+    json_text(json, "sha256", records->digest);
+    json_text(json, "version", records->version);
+    json_text(json, "toolkit", records->toolkit);
+    json_open(json, "tasks", '[');
+    for (size_t i = 0; i < result->tasks.count; i++)
+        write_task(pool, json, result, &result->tasks.at[i]);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void report_json(Pool *pool, FILE *out, const Report *report)
+{
+    Json json = {out};
+    if (!report->whole_course) {
+        write_lab(pool, &json, &report->results.at[0]);
+        return;
+    }
+    Result total = report_total(report);
+    json_open(&json, NULL, '{');
+    json_number(&json, "schema", SCHEMA);
+    write_scores(&json, total.score, total.max_score, total.unchecked_score);
+    json_open(&json, "labs", '[');
+    for (size_t i = 0; i < report->results.count; i++)
+        write_lab(pool, &json, &report->results.at[i]);
+    json_close(&json, ']');
+    json_close(&json, '}');
+}

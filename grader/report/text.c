@@ -1,0 +1,233 @@
+// The report that a student reads: a line for each task, and under it what to do about it.
+#include "base/text.h"
+#include "course/course.h"
+#include "report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { INDENT = 8, WRAP_WIDTH = 90, BAR_WIDTH = 30, MAX_PRINTED_LINES = 20 };
+
+typedef enum { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33, CYAN = 36 } Style;
+
+typedef struct {
+    Pool *pool;
+    FILE *out;
+    bool colour;
+    const Result *result;
+    int name_width;
+} Page;
+
+static const char *styled(const Page *page, Style style, const char *text)
+{
+    return page->colour ? pool_format(page->pool, "\033[%dm%s\033[0m", (int)style, text) : text;
+}
+
+// Continues a line that has reached `column`, and ends it.
+static void wrap(const Page *page, int column, const char *text)
+{
+    Strings words = text_split(page->pool, text, " \n");
+    for (size_t i = 0; i < words.count; i++) {
+        if (i > 0 && column + 1 + (int)strlen(words.at[i]) > WRAP_WIDTH)
+            column = fprintf(page->out, "\n%*s", INDENT, "") - 1;
+        else if (i > 0)
+            column += fprintf(page->out, " ");
+        column += fprintf(page->out, "%s", words.at[i]);
+    }
+    fputc('\n', page->out);
+}
+
+static void paragraph(const Page *page, const char *text)
+{
+    if (text)
+        wrap(page, fprintf(page->out, "%*s", INDENT, ""), text);
+}
+
+// Returns how many lines there were.
+static size_t block(const Page *page, const char *margin, const char *text, size_t most_lines)
+{
+    Strings lines = text_split(page->pool, text ? text : "", "\n");
+    for (size_t i = 0; i < lines.count && i < most_lines; i++)
+        fprintf(page->out, "%*s%s%s\n", INDENT, "", margin, lines.at[i]);
+    return lines.count;
+}
+
+static void print_sites(const Page *page, const Finding *finding)
+{
+    for (const FindingSite *site = finding->sites; site < finding->sites + FINDING_MAX_SITES;
+         site++) {
+        if (site->source) {
+            const char *place =
+                pool_format(page->pool, "%s:%d", page->result->lab->source, site->line);
+            fprintf(page->out, "%*s%s  %s\n", INDENT, "", styled(page, CYAN, place), site->source);
+        }
+        if (site->note)
+            fprintf(page->out, "%*s    %s\n", INDENT, "", site->note);
+    }
+}
+
+// Everything of a finding but its message.
+static void print_details(const Page *page, const Finding *finding)
+{
+    print_sites(page, finding);
+    block(page, "  ", finding->listing, SIZE_MAX);
+    paragraph(page, finding->advice);
+}
+
+static void print_bar(const Page *page, const Speed *speed, const char *who, double time_us,
+                      double fastest_us)
+{
+    static const char BAR[] = "##############################";
+    _Static_assert(sizeof BAR == BAR_WIDTH + 1, "a full bar");
+    int length = (int)fmax(1, round(BAR_WIDTH * fastest_us / time_us));
+    fprintf(page->out, "%*s%-10s %-*.*s %7.1fx %9.1f us %7.1f GB/s\n", INDENT, "", who, BAR_WIDTH,
+            length, BAR, speed->baseline_us / time_us, time_us,
+            (double)speed->record->input_bytes / time_us / 1000);
+}
+
+static void print_speed(const Page *page, const Speed *speed)
+{
+    paragraph(page, pool_format(page->pool,
+                                "%s: %.1fx (%.1f to %.1f); half points at %.1fx, all at %.1fx",
+                                speed->record->case_name, speed->speedup, speed->speedup_low,
+                                speed->speedup_high, speed->half_needed, speed->needed));
+    double fastest_us = fmin(speed->baseline_us, fmin(speed->time_us, speed->reference_us));
+    print_bar(page, speed, "baseline", speed->baseline_us, fastest_us);
+    print_bar(page, speed, "yours", speed->time_us, fastest_us);
+    print_bar(page, speed, "reference", speed->reference_us, fastest_us);
+}
+
+static void print_printed(const Page *page, const CheckRecord *check)
+{
+    if (!check->printed)
+        return;
+    paragraph(page, "It printed:");
+    size_t most = page->result->records->single_case ? SIZE_MAX : MAX_PRINTED_LINES;
+    if (block(page, "| ", check->printed, most) > most ||
+        check->printed_bytes > strlen(check->printed))
+        paragraph(page, pool_format(page->pool, "(cut short: %llu bytes in all)",
+                                    (unsigned long long)check->printed_bytes));
+}
+
+static const char *badge(const Page *page, const TaskResult *task)
+{
+    if (task->status == STATUS_NOT_ATTEMPTED)
+        return styled(page, DIM, "todo");
+    if (task->status == STATUS_NOT_CHECKED)
+        return styled(page, YELLOW, "????");
+    if (task->status == STATUS_FAILED)
+        return styled(page, RED, "FAIL");
+    return task->timed && task->speed_status == STATUS_FAILED ? styled(page, YELLOW, "slow")
+                                                              : styled(page, GREEN, "pass");
+}
+
+static const char *headline(const Page *page, const TaskResult *task)
+{
+    if (task->status == STATUS_NOT_ATTEMPTED)
+        return "not attempted";
+    if (page->result->records->build_failure.message)
+        return task->status == STATUS_FAILED ? "does not compile" : "not checked";
+    if (task->findings.count > 0 &&
+        (task->status != STATUS_PASSED || task->speed_status == STATUS_FAILED))
+        return task->findings.at[0].message;
+    return pool_format(page->pool, "%d case%s", task->cases_passed,
+                       task->cases_passed == 1 ? "" : "s");
+}
+
+static void print_task(const Page *page, const TaskResult *task)
+{
+    const Records *records = page->result->records;
+    const char *points =
+        records->single_case ? "" : pool_format(page->pool, "%g/%g", task->score, task->max_score);
+    const char *head = headline(page, task);
+    fprintf(page->out, "  %s  ", badge(page, task));
+    wrap(page,
+         INDENT + fprintf(page->out, "%-*s %6s  ", page->name_width, task->task->name, points),
+         head);
+    if (records->build_failure.message)
+        return;
+
+    if (task->next_step.sites[0].line)
+        paragraph(page, pool_format(page->pool, "%s:%d: %s", page->result->lab->source,
+                                    task->next_step.sites[0].line, task->next_step.message));
+    else
+        paragraph(page, task->next_step.message);
+    for (const Finding *f = task->findings.at; f < task->findings.at + task->findings.count; f++) {
+        if (f->message != head)
+            paragraph(page, pool_format(page->pool, "Also: %s", f->message));
+        print_details(page, f);
+    }
+    block(page, "", task->outputs->listing, SIZE_MAX);
+    for (size_t i = 0; i < task->speeds.count; i++)
+        print_speed(page, &task->speeds.at[i]);
+    if (task->timed && task->untimed && task->status == STATUS_PASSED)
+        paragraph(page, pool_format(page->pool, "Speed was not checked: %s.", task->untimed));
+    print_printed(page, task->outputs);
+    if (task->status == STATUS_FAILED && !records->single_case)
+        fprintf(page->out, "%*sreplay: %s\n", INDENT, "",
+                replay_command(page->pool, page->result, task));
+}
+
+static void print_score(FILE *out, const char *label, const Result *result)
+{
+    fprintf(out, "%s%g/%g", label, result->score, result->max_score);
+    if (result->unchecked_score > 0)
+        fprintf(out, ", and %g not checked", result->unchecked_score);
+    fputc('\n', out);
+}
+
+static void print_next_step(const Page *page)
+{
+    const Result *result = page->result;
+    for (const TaskResult *task = result->tasks.at; task < result->tasks.at + result->tasks.count;
+         task++) {
+        if (task->status == STATUS_FAILED)
+            return;
+        if (task->status == STATUS_NOT_ATTEMPTED) {
+            fprintf(page->out, "Next: write %s in %s%s, and grade again.\n", task->task->name,
+                    result->records->file,
+                    task->next_step.sites[0].line ? ", delete its LAB_TODO line" : "");
+            return;
+        }
+    }
+}
+
+void report_text_lab(Pool *pool, FILE *out, const Result *result, bool colour)
+{
+    const Records *records = result->records;
+    Page page = {pool, out, colour, result};
+    for (size_t i = 0; i < result->tasks.count; i++)
+        page.name_width =
+            (int)fmax(page.name_width, (double)strlen(result->tasks.at[i].task->name));
+    const char *name = pool_format(pool, "%s %s", lab_short_name(pool, records->lab),
+                                   records->lab + strcspn(records->lab, "-") +
+                                       (strchr(records->lab, '-') != NULL));
+    fprintf(out, "%s on %s, seed %llu\n", styled(&page, BOLD, name), records->device_name,
+            (unsigned long long)records->seed);
+    for (size_t i = 0; i < result->tasks.count; i++)
+        print_task(&page, &result->tasks.at[i]);
+    if (records->build_failure.message) {
+        block(&page, "", records->build_failure.message, SIZE_MAX);
+        print_details(&page, &records->build_failure);
+    }
+    if (!records->single_case)
+        print_score(out, "", result);
+    print_next_step(&page);
+}
+
+void report_text_total(FILE *out, const Report *report)
+{
+    Result total = report_total(report);
+    if (report->whole_course)
+        print_score(out, "all labs: ", &total);
+}
+
+void report_text(Pool *pool, FILE *out, const Report *report)
+{
+    for (size_t i = 0; i < report->results.count; i++) {
+        report_text_lab(pool, out, &report->results.at[i], report->colour);
+        if (report->whole_course)
+            fputc('\n', out);
+    }
+    report_text_total(out, report);
+}

@@ -1,0 +1,64 @@
+// See sampler.h.
+#include "timing/sampler.h"
+
+#include "base/random.h"
+#include "report/progress.h"
+#include "timing/speed.h"
+
+#include <math.h>
+
+// Times are kept to the nanosecond, as records hold them. Whatever is no time becomes zero.
+static void keep_times(Pool *pool, const Reply *reply, int from, int to, Samples *times_us)
+{
+    for (int i = from; i < to; i++) {
+        double time_us = reply->elapsed_us[i];
+        LIST_PUSH(pool, times_us, time_us > 0 && time_us < 1e12 ? round(time_us * 1000) / 1000 : 0);
+    }
+}
+
+Outcome sample_card(Pool *pool, Session *session, RequestType type, size_t bytes, int repeats,
+                    Samples *times_us)
+{
+    Request request = {.type = type, .timed_repeats = 1 + repeats, .bytes = bytes};
+    Outcome outcome = session_ask(pool, session, &request);
+    if (!outcome.has_finding)
+        keep_times(pool, &outcome.reply, 1, 1 + repeats, times_us);
+    return outcome;
+}
+
+static Outcome sample_input(Pool *pool, Sampling *sampling, Call *call, int warm_ups)
+{
+    Outcome outcome = {0};
+    sampling->input_bytes = call_input_bytes(call);
+    for (size_t i = 0; i < sampling->contender_count; i++) {
+        const Contender *contender = &sampling->contenders[i];
+        int calls = warm_ups + sampling->repeats;
+        sampling->culprit = contender->name;
+        outcome = run_call(pool, sampling->session, call, contender->library, calls);
+        if (outcome.has_finding)
+            return outcome;
+        keep_times(pool, &outcome.reply, warm_ups, calls, contender->times_us);
+    }
+    if (sampling->yardstick_us)
+        outcome = sample_card(pool, sampling->session, REQUEST_TIME_COPY, YARDSTICK_BYTES, 1,
+                              sampling->yardstick_us);
+    return outcome;
+}
+
+Outcome take_samples(Pool *pool, Sampling *sampling)
+{
+    const Case *c = &sampling->timed_case;
+    uint64_t random = case_seed(sampling->seed, sampling->task, c);
+    Outcome outcome = {0};
+    for (int input = 0; input < sampling->inputs && !outcome.has_finding; input++) {
+        progress_show("%s: timing %s, sample %d of %d", sampling->task->name,
+                      sampling->contenders[0].name, input + 1, sampling->inputs);
+        Call call;
+        Error error =
+            call_make(&call, sampling->task, c, random_next(&random), sampling->session->inputs);
+        outcome = error ? outcome_of_bad_case(pool, c, error)
+                        : sample_input(pool, sampling, &call, input == 0);
+        call_free(&call);
+    }
+    return outcome;
+}

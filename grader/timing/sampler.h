@@ -1,0 +1,34 @@
+// Takes timing samples in a worker, for gradings and benchmarks alike.
+#ifndef WARPLAB_SAMPLER_H
+#define WARPLAB_SAMPLER_H
+
+#include "judge/check.h"
+
+typedef struct {
+    const char *name, *library;
+    Samples *times_us; // added to
+} Contender;
+
+typedef struct {
+    Session *session;
+    const LabTask *task;
+    Case timed_case;
+    uint64_t seed;
+    int inputs;  // each is new, and each contender's output for it is checked
+    int repeats; // timed calls on each input; a grading makes one
+    const Contender *contenders;
+    size_t contender_count;
+    Samples *yardstick_us; // a copy is timed beside each input; NULL for none
+
+    uint64_t input_bytes; // set by take_samples
+    const char *culprit;  // the contender that a finding is about
+} Sampling;
+
+// Warms each contender up, then samples. Stops at the first finding, which the outcome then has.
+Outcome take_samples(Pool *pool, Sampling *sampling);
+
+// Times the card itself. `type` is REQUEST_TIME_COPY or REQUEST_TIME_READ.
+Outcome sample_card(Pool *pool, Session *session, RequestType type, size_t bytes, int repeats,
+                    Samples *times_us);
+
+#endif
