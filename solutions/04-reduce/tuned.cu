@@ -1,9 +1,8 @@
 // Lab 04: sum_fast, tuned.
 //
 // The loads already run at the speed of memory in the reference, so what is left to save is its
-// second launch. Here each block adds its total onto *d_sum with one atomic. That needs *d_sum
-// cleared first, but only by the time of the atomic: from sm_90 on, the summing kernel starts while
-// the clearing kernel still runs, and waits for it at the very end.
+// second launch. Here each block adds its total onto *d_sum with one atomic, and a memset, which
+// costs less than a launch, clears it first.
 #include "reduce.h"
 
 enum {
@@ -18,11 +17,6 @@ enum {
     MAX_GRID_BLOCKS = 1024,
 };
 static_assert(BLOCK_THREADS % WARP_LANES == 0 && BLOCK_WARPS <= WARP_LANES, "see block_sum");
-
-// The launches may overlap only if the kernels hold the code that orders them, which depends on
-// what they were compiled for and not on the card. nvcc lists the oldest architecture first.
-static constexpr int ARCHITECTURES[] = {__CUDA_ARCH_LIST__};
-static constexpr bool LAUNCHES_OVERLAP = ARCHITECTURES[0] >= 900;
 
 // All the lanes of a warp call; only lane 0 gets the total.
 static __device__ float warp_sum(float value)
@@ -93,40 +87,17 @@ static int grid_blocks(int n)
     return min(tiles, min(max(resident, MIN_GRID_BLOCKS), MAX_GRID_BLOCKS));
 }
 
-static __global__ void clear_sum(float *d_sum)
-{
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion(); // add_blocks may start now
-#endif
-    *d_sum = 0;
-}
-
-// d_in can be read before the wait: whatever wrote it had finished before clear_sum began.
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     add_blocks(const float *d_in, int n, float *d_sum)
 {
     float sum = block_sum(thread_sum(d_in, n));
-    if (threadIdx.x == 0) {
-#if __CUDA_ARCH__ >= 900
-        cudaGridDependencySynchronize(); // or clear_sum could wipe out this block's total
-#endif
+    if (threadIdx.x == 0)
         atomicAdd(d_sum, sum);
-    }
 }
 
 void sum_fast(const float *d_in, int n, float *d_sum, void *)
 {
-    cudaLaunchAttribute overlap = {};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-
-    cudaLaunchConfig_t launch = {};
-    launch.gridDim = grid_blocks(n);
-    launch.blockDim = BLOCK_THREADS;
-    launch.attrs = &overlap;
-    launch.numAttrs = LAUNCHES_OVERLAP ? 1 : 0;
-
-    clear_sum<<<1, 1>>>(d_sum);
+    CUDA_CHECK(cudaMemsetAsync(d_sum, 0, sizeof *d_sum));
+    add_blocks<<<grid_blocks(n), BLOCK_THREADS>>>(d_in, n, d_sum);
     CUDA_CHECK(cudaGetLastError());
-    CUDA_CHECK(cudaLaunchKernelEx(&launch, add_blocks, d_in, n, d_sum));
 }
