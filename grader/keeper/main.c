@@ -86,6 +86,7 @@ static void kill_children(void)
     DIR *processes = opendir("/proc");
     if (!processes)
         return;
+    // cppcheck-suppress readdirCalled ; the keeper has one thread
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid > 0 && parent_of(entry->d_name) == getpid()) {

@@ -25,8 +25,9 @@ static bool open_region(int *fd, unsigned char **region)
     if (*fd < 0 || ftruncate(*fd, (off_t)REGION_BYTES) != 0)
         return false;
     fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK);
-    void *mapped = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
-    *region = mapped == MAP_FAILED ? NULL : mapped;
+    *region = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
+    if (*region == MAP_FAILED)
+        *region = NULL;
     return *region != NULL;
 }
 
@@ -201,7 +202,7 @@ static Outcome exchange(Pool *pool, Session *session, const Request *request, do
     double deadline = clock_seconds() + limit_s;
     // The pipe is empty and holds a whole request. If the worker is gone, the wait finds out why.
     bool sent = write(session->request_fd, request, sizeof *request) == sizeof *request;
-    Reply reply;
+    Reply reply = {0};
     for (size_t got = 0; got < sizeof reply;) {
         ProcessEvent event = process_wait(&session->process, sent ? session->reply_fd : -1,
                                           deadline, &session->printed);

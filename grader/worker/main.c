@@ -97,7 +97,8 @@ static ReplyStatus call_once(Task *task, const Request *request, const intptr_t 
 
 static ReplyStatus call_task(const Request *request)
 {
-    void *library = dlopen(request->library, RTLD_NOW);
+    static void *library; // never closed: the runtime holds its kernels
+    library = dlopen(request->library, RTLD_NOW);
     if (!library)
         return explain_load_failure(dlerror());
     Task *task = (Task *)dlsym(library, request->task);

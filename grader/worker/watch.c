@@ -54,9 +54,11 @@ static void refuse_fork(void)
 void watch_install(void)
 {
     int line = memfd_create("input", 0);
-    if (line >= 0 && pwrite(line, "\n", 1, 0) == 1)
-        dup2(line, STDIN_FILENO);
-    close(line);
+    if (line >= 0) {
+        if (pwrite(line, "\n", 1, 0) == 1)
+            dup2(line, STDIN_FILENO);
+        close(line);
+    }
     setvbuf(stdout, NULL, _IOLBF, 0); // so that what is printed before a crash is shown
     pthread_atfork(refuse_fork, NULL, NULL);
 }
