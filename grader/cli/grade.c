@@ -4,6 +4,8 @@
 #include "report/describe.h"
 #include "report/progress.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -23,7 +25,9 @@ static ExitStatus check_destination(const Options *options, const char *path)
     bool is_read = false;
     for (size_t i = 0; path && i < COUNT_OF(read); i++)
         is_read |= read[i] && file_same(path, read[i]);
-    if (is_read || (path && text_ends(path, ".cu")))
+    // A report is written through a link, so what counts is the name at its end.
+    char target[PATH_MAX];
+    if (is_read || (path && text_ends(realpath(path, target) ? target : path, ".cu")))
         return complain(EXIT_WRONG_CALL, "will not write over %s, which is code or is to be read",
                         path);
     return EXIT_PASSED;
