@@ -36,10 +36,14 @@ static int line_in(const char *line, const char *name)
     return (int)strtol(line + length + 1, NULL, 10);
 }
 
+// By the label, since the bare word may be part of a function's or a file's name.
 static bool is_error(const char *line)
 {
-    return line[0] != ' ' && !strstr(line, ": warning") &&
-           (strstr(line, "error") || strstr(line, "fatal") || text_starts(line, "cannot run "));
+    static const char *const LABELS[] = {"error:", "error #", "error   :", "fatal   :"};
+    bool labelled = text_starts(line, "cannot run ");
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        labelled |= strstr(line, LABELS[i]) != NULL;
+    return labelled && line[0] != ' ' && !strstr(line, ": warning");
 }
 
 Finding compile_explain(Pool *pool, const char *log, const char *name)
