@@ -8,7 +8,12 @@ build/obj/tests/%.o: EXTRA_OPTIONS = -Itests $(TOOL_FLAGS)
 build/tests/%_test: build/obj/tests/unit/%_test.o $(TEST_SUPPORT) $(ENGINE)
 	$(call link,-rdynamic $(TOOL_FLAGS) -lcmocka)
 
-test: $(PROGRAMS) $(UNIT_TESTS)
+build/tests/fake_cudart.so: build/obj/tests/fixtures/fake_cudart.o
+	$(call link,-shared)
+
+# The cache starts empty, so that every run tests the compiler driver.
+test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
+	@rm -rf build/tests/cache
 	@failed=0; for program in $(UNIT_TESTS) tests/setup_test.sh; do \
 	    $$program || failed=1; \
 	done; exit $$failed

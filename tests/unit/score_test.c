@@ -1,0 +1,258 @@
+// From records to points: technique rules, speed, groups, exit statuses, and records on disk.
+#include "judge/technique.h"
+#include "report/report.h"
+#include "support/sample_lab.h"
+
+static const Finding WRONG = {FINDING_WRONG_RESULT, "tail_dropped", "too small"};
+static const Finding NO_CARD = {FINDING_UNSUPPORTED, "no_card", "no card"};
+
+static const char *breach(LabRule rule, Usage usage, bool typical)
+{
+    usage.n = 65536;
+    usage.input_bytes = 8000;
+    Finding finding;
+    LabTask task = {.name = "task", .rules = {{LAB_NO_RULE}, {rule.kind, rule.value, "obey"}}};
+    return technique_is_broken(pool, &task, &usage, typical, &finding) ? finding.concept : "none";
+}
+
+static void each_technique_rule_has_its_edge(void **state)
+{
+    static const struct {
+        LabRule rule;
+        Usage kept, broken;
+        const char *concept;
+    } RULES[] = {
+#define USING(...) {.launches = 1, __VA_ARGS__}
+        {{0}, USING(), {0}, "solved_on_host"},
+        {{0}, USING(.round_trip_bytes = 3999), USING(.round_trip_bytes = 4000), "solved_on_host"},
+        {{0}, USING(), USING(.features = USES_CUB_OR_THRUST), "library_used"},
+        {{0}, USING(), USING(.features = USES_OTHER_SOLUTION), "solution_included"},
+        {{0},
+         USING(.thread_input_bytes_read = 1000),
+         USING(.thread_input_bytes_read = 1001),
+         "one_thread"},
+        {{LAB_USES, LAB_ATOMICS},
+         USING(.features = LAB_ATOMIC_CAS),
+         USING(.features = LAB_SHUFFLES),
+         "missing_technique"},
+        {{LAB_AVOIDS, LAB_ATOMICS},
+         USING(.features = LAB_SHUFFLES),
+         USING(.features = LAB_ATOMIC_EXCH),
+         "forbidden_technique"},
+        {{LAB_ONE_COOPERATIVE_LAUNCH},
+         USING(.cooperative_launches = 1),
+         USING(),
+         "not_one_cooperative_launch"},
+        {{LAB_MAX_BLOCKS, 1}, USING(.most_blocks = 1), USING(.most_blocks = 2), "too_many_blocks"},
+        {{LAB_MAX_THREAD_BARRIERS, 9},
+         USING(.thread_barriers = 9),
+         USING(.thread_barriers = 10),
+         "too_many_steps"},
+        {{LAB_MAX_THREAD_ACCESSES, 9},
+         USING(.thread_accesses = 9),
+         USING(.thread_accesses = 10),
+         "too_many_steps"},
+        {{LAB_MAX_TOTAL_ACCESSES, 9},
+         USING(.total_accesses = 9),
+         USING(.total_accesses = 10),
+         "too_much_work"},
+    };
+    for (size_t i = 0; i < COUNT_OF(RULES); i++) {
+        assert_string_equal(breach(RULES[i].rule, RULES[i].kept, true), "none");
+        assert_string_equal(breach(RULES[i].rule, RULES[i].broken, true), RULES[i].concept);
+    }
+    Usage small = USING(.features = LAB_SHUFFLES);
+    assert_string_equal(breach((LabRule){LAB_USES, LAB_ATOMICS}, small, false), "none");
+    assert_string_equal(breach((LabRule){LAB_AVOIDS, LAB_SHUFFLES}, small, false),
+                        "forbidden_technique");
+}
+
+static Speed speed_at(double own_us, double reference_us, TaskRubric rubric)
+{
+    static TimingRecord record;
+    record = steady_timing(own_us, reference_us);
+    return speed_of(pool, &record, &rubric);
+}
+
+static void thresholds_follow_the_reference_or_the_rubric(void **state)
+{
+    const TaskRubric automatic = {0}, fixed = {.half_speedup = 2, .full_speedup = 8};
+    assert_near(speed_at(100, 100, automatic).needed, 13);
+    assert_near(speed_at(100, 100, automatic).half_needed, 4);
+    assert_near(speed_at(123, 100, automatic).share, 1);
+    assert_near(speed_at(124, 100, automatic).share, 0.5);
+    assert_near(speed_at(400, 100, automatic).share, 0.5);
+    assert_near(speed_at(401, 100, automatic).share, 0);
+    assert_near(speed_at(200, 1600, fixed).share, 1);
+    assert_near(speed_at(800, 100, fixed).share, 0.5);
+    assert_int_equal(speed_at(100, 1280, automatic).status, STATUS_PASSED);
+    assert_string_equal(speed_at(100, 1281, automatic).finding.concept, "no_gain");
+    assert_int_equal(speed_at(20.1, 100, automatic).status, STATUS_PASSED);
+    assert_string_equal(speed_at(19.9, 100, automatic).finding.concept, "impossible_time");
+    assert_near(speed_at(0, 100, automatic).share, 0);
+}
+
+static void noise_is_told_from_a_busy_card(void **state)
+{
+    const TaskRubric rubric = {0};
+    TimingRecord record = steady_timing(120, 100);
+    record.times_us[TIMES_SUBMISSION].at[0] = record.times_us[TIMES_OWN_YARDSTICK].at[0] = 9999;
+    Speed speed = speed_of(pool, &record, &rubric);
+    assert_true(speed.status == STATUS_PASSED && !speed.undecided);
+    record.times_us[TIMES_SUBMISSION].at[1] = 130;
+    assert_true(speed_of(pool, &record, &rubric).undecided);
+    record.times_us[TIMES_OWN_YARDSTICK].at[1] = 60;
+    speed = speed_of(pool, &record, &rubric);
+    assert_true(speed.card_was_busy && speed.status == STATUS_NOT_CHECKED);
+    assert_near(estimate((Samples){(double[]){9, 1, 2, 4}, 4}).median, 3);
+}
+
+static Result scored(const Records *records)
+{
+    static Rubric rubric;
+    rubric = sample_rubric();
+    return score(pool, &SAMPLE_LAB, records, &rubric);
+}
+
+// "status points+unchecked/most, exit status"
+static const char *summary(const Records *records)
+{
+    Result result = scored(records);
+    return pool_format(pool, "%s %g+%g/%g, exit %d", STATUS_NAMES[result.tasks.at[0].status],
+                       result.score, result.unchecked_score, result.max_score,
+                       result_exit_status(&result));
+}
+
+static void fail_group(CheckRecord *check, int group)
+{
+    check->groups[group] = GROUP_FAILED;
+    check->findings[group] = WRONG;
+}
+
+static void points_go_by_group(void **state)
+{
+    Records records = passing_records(SUM);
+    CheckRecord *check = &records.tasks[SUM].outputs;
+    assert_string_equal(summary(&records), "passed 15+0/15, exit 0");
+    fail_group(check, GROUP_AWKWARD);
+    assert_string_equal(summary(&records), "failed 3+0/15, exit 1");
+    fail_group(check, GROUP_MANY_BLOCKS);
+    assert_string_equal(summary(&records), "failed 1+0/15, exit 1");
+    assert_int_equal(scored(&records).tasks.at[0].findings.count, 1);
+    check->usage.features = LAB_ATOMIC_CAS;
+    assert_string_equal(summary(&records), "failed 0+0/15, exit 1");
+    check->state = CHECK_NOT_ATTEMPTED;
+    assert_string_equal(summary(&records), "not_attempted 0+0/15, exit 1");
+}
+
+static void a_broken_machine_costs_the_student_nothing(void **state)
+{
+    Records records = passing_records(SUM);
+    CheckRecord *check = &records.tasks[SUM].outputs;
+    check->state = CHECK_STOPPED;
+    check->reason = NO_CARD;
+    check->groups[GROUP_AWKWARD] = GROUP_UNTRIED;
+    assert_string_equal(summary(&records), "not_checked 3+12/15, exit 3");
+    records.build_failure = NO_CARD;
+    assert_string_equal(summary(&records), "not_checked 0+15/15, exit 3");
+    records.build_failure = (Finding){FINDING_COMPILE, "compile_error", "expected a ;"};
+    assert_string_equal(summary(&records), "failed 0+0/15, exit 1");
+}
+
+static void each_timed_input_carries_half(void **state)
+{
+    Records records = passing_records(TOP_K);
+    TimingRecord *timings = records.tasks[TOP_K].timings;
+    assert_string_equal(summary(&records), "passed 15+20/35, exit 0");
+    timings[0] = steady_timing(100, 100);
+    assert_string_equal(summary(&records), "passed 25+10/35, exit 0");
+    timings[1] = steady_timing(100, 100);
+    assert_string_equal(summary(&records), "passed 35+0/35, exit 0");
+    timings[1] = steady_timing(200, 100);
+    assert_string_equal(summary(&records), "passed 30+0/35, exit 1");
+    assert_near(scored(&records).tasks.at[0].speeds.at[0].speedup, 8);
+    timings[1].problem = WRONG;
+    assert_string_equal(summary(&records), "failed 5+0/35, exit 1");
+    records.single_case = true;
+    assert_string_equal(summary(&records), "failed 0+0/0, exit 1");
+}
+
+static char *written(const Records *records)
+{
+    Text text;
+    records_write(text_open(&text), &SAMPLE_LAB, records);
+    return text_close(&text, pool);
+}
+
+static Error read_back(const char *text, Records *records)
+{
+    KeyValues file;
+    assert_null(keyvalues_parse(pool, "kept", text, &file));
+    return records_from(pool, &file, &SAMPLE_LAB, records);
+}
+
+static const char *as_json(const Records *records)
+{
+    Report report = {0};
+    Text text;
+    LIST_PUSH(pool, &report.results, scored(records));
+    report_json(pool, text_open(&text), &report);
+    return text_close(&text, pool);
+}
+
+static void records_survive_a_round_trip(void **state)
+{
+    Records records = passing_records(TOP_K), copy;
+    records.tasks[TOP_K].timings[1] = steady_timing(123.456, 100);
+    records.tasks[SUM] = passing_records(SUM).tasks[SUM];
+    CheckRecord *check = &records.tasks[SUM].outputs;
+    memset(&check->usage, 1, sizeof check->usage);
+    check->groups[GROUP_AWKWARD] = GROUP_FAILED;
+    check->findings[GROUP_AWKWARD] = (Finding){FINDING_RACE,
+                                               "race",
+                                               "a\\n",
+                                               "advice",
+                                               "case",
+                                               "  1\n  2\n",
+                                               {{3, "writes", "x = 1;"}, {4, "reads", "y = x;"}}};
+    check->printed = "\nend = 1\n";
+    assert_null(read_back(written(&records), &copy));
+    assert_string_equal(as_json(&copy), as_json(&records));
+    assert_memory_equal(&copy.tasks[SUM].outputs.usage, &check->usage, sizeof check->usage);
+}
+
+static void damaged_records_are_refused(void **state)
+{
+    static const char *const DAMAGE[][2] = {
+        {"task.sum.outputs.state = walked", "kept:3: task.sum.outputs.state must be not_run or"},
+        {"task.sum.outputs.state = stopped", "reason.message must be given"},
+        {"task.sum.outputs.awkward.state = failed", "awkward.message must be given"},
+        {"task.top_k.timing1.baseline_us = 1 -2", "kept:3: task.top_k.timing1.baseline_us"},
+        {"seed = x", "kept:3: seed must be a whole number"},
+    };
+    Records records = passing_records(SUM);
+    char *text = written(&records);
+    for (size_t i = 0; i < COUNT_OF(DAMAGE); i++)
+        assert_contains(read_back(pool_format(pool, "records_format = %d\nend = 1\n%s",
+                                              RECORDS_FORMAT, DAMAGE[i][0]),
+                                  &records),
+                        DAMAGE[i][1]);
+    assert_contains(read_back("records_format = 99\nend = 1", &records), "records_format must be");
+    text[strlen(text) - strlen("end = 1\n")] = '\0';
+    assert_contains(read_back(text, &records), "cut short");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_technique_rule_has_its_edge),
+        cmocka_unit_test(thresholds_follow_the_reference_or_the_rubric),
+        cmocka_unit_test(noise_is_told_from_a_busy_card),
+        cmocka_unit_test(points_go_by_group),
+        cmocka_unit_test(a_broken_machine_costs_the_student_nothing),
+        cmocka_unit_test(each_timed_input_carries_half),
+        cmocka_unit_test(records_survive_a_round_trip),
+        cmocka_unit_test(damaged_records_are_refused),
+    };
+    return cmocka_run_group_tests(tests, use_utf8, NULL);
+}
