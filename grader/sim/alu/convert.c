@@ -1,0 +1,153 @@
+// cvt, between every pair of integer and floating-point types. The opcode's first type is the
+// result's. A double holds any float exactly, so floats pass through one and are rounded once.
+#include "sim/alu/floats.h"
+
+enum { F16_SIGN = 0x8000, F16_INFINITY = 0x7C00, F16_NAN = 0x7FFF };
+
+// ---- Half precision
+
+static double read_f16(uint64_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                  : exponent     ? ldexp(fraction + 1024, exponent - 25)
+                                 : ldexp(fraction, -24);
+    return bits & F16_SIGN ? -size : size;
+}
+
+static uint64_t write_f16(double value, unsigned mode)
+{
+    uint64_t sign = signbit(value) ? F16_SIGN : 0;
+    if (!isfinite(value))
+        return isnan(value) ? F16_NAN : sign | F16_INFINITY;
+    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
+    // The leading 1 of the rounded digits, and any carry out of them, add to the exponent's field.
+    uint64_t digits = (uint64_t)fabs(nearbyint(ldexp(value, 10 - exponent)));
+    unsigned rounding = mode & ROUNDING;
+    bool may_overflow = rounding == 0 || rounding == (sign ? DOWNWARD : UPWARD);
+    return sign | at_most(((uint64_t)(exponent + 14) << 10) + digits, F16_INFINITY - !may_overflow);
+}
+
+// ---- Any float
+
+INLINE double read_float(Lane x)
+{
+    AluType type = last_type(x.mode);
+    return type == F64 ? read_f64(x.a) : type == F32 ? read_f32(x.a, x.mode) : read_f16(x.a);
+}
+
+INLINE uint64_t write_float(double value, Lane x)
+{
+    if (x.mode & SATURATE)
+        value = unit_interval(value);
+    if (first_type(x.mode) == F64)
+        return bits_of_f64(value);
+    if (first_type(x.mode) == F16)
+        return write_f16(value, x.mode);
+    return write_f32((float)value, x.mode);
+}
+
+// ---- The four kinds of conversion
+
+INLINE uint64_t integer_from_integer(Lane x)
+{
+    uint64_t value = extend(x.a, last_type(x.mode));
+    if (!(x.mode & SATURATE))
+        return typed(value, x);
+    if (is_signed(last_type(x.mode)))
+        return saturated((int64_t)value, first_type(x.mode));
+    return at_most(value, largest_of(first_type(x.mode)));
+}
+
+INLINE uint64_t float_from_integer(Lane x)
+{
+    uint64_t value = extend(x.a, last_type(x.mode));
+    bool huge = last_type(x.mode) == U64;
+    if (first_type(x.mode) == F32) // by way of a double, 64 bits would be rounded twice
+        return write_f32(huge ? (float)value : (float)(int64_t)value, x.mode);
+    return write_float(huge ? (double)value : (double)(int64_t)value, x);
+}
+
+// It always saturates. A NaN gives 0, or only the top bit if either type has 64 bits.
+INLINE uint64_t integer_from_float(Lane x)
+{
+    AluType type = first_type(x.mode);
+    double value = read_float(x);
+    if (isnan(value))
+        return last_type(x.mode) == F64 || width_of(type) == 64 ? typed(sign_bit(type), x) : 0;
+    value = (x.mode & ROUNDING) == TOWARD_ZERO ? trunc(value) : nearbyint(value);
+    if (value >= 0)
+        return at_most(value >= 0x1p64 ? UINT64_MAX : (uint64_t)value, largest_of(type));
+    return saturated(value <= -0x1p63 ? INT64_MIN : (int64_t)value, type);
+}
+
+INLINE uint64_t float_from_float(Lane x)
+{
+    AluType to = first_type(x.mode), from = last_type(x.mode);
+    if (to == from && !(x.mode & (TO_INTEGER | FLUSH | SATURATE)))
+        return typed(x.a, x);
+    double value = read_float(x);
+    // To and from double precision, a NaN keeps what fits of its payload.
+    if (isnan(value) && to == F32 && from == F64 && !(x.mode & SATURATE))
+        return bits_of_f32((float)value);
+    // Otherwise it has passed through single precision, which has one NaN.
+    if (isnan(value) && (from == F16 || x.mode & FLUSH))
+        value = read_f32(F32_NAN, 0);
+    if (isnan(value))
+        value = read_f64(bits_of_f64(value) | F64_QUIET);
+    return write_float(x.mode & TO_INTEGER ? nearbyint(value) : value, x);
+}
+
+// ---- The table
+
+FAST(cvt_64_s32, integer_from_integer, TYPES(S64, S32))
+FAST(cvt_zero_extend_32, integer_from_integer, TYPES(U64, U32))
+FAST(cvt_integer, integer_from_integer, (mode & TYPES(TYPE_MASK, TYPE_MASK)))
+FAST(cvt_f32_s32, float_from_integer, TYPES(F32, S32))
+FAST(cvt_f32_u32, float_from_integer, TYPES(F32, U32))
+FAST(cvt_s32_f32, integer_from_float, TYPES(S32, F32) | TOWARD_ZERO)
+FAST(cvt_f64_f32, float_from_float, TYPES(F64, F32))
+FAST(cvt_f32_f64, float_from_float, TYPES(F32, F64))
+GENERAL(integer_from_integer)
+DIRECTED(float_from_integer)
+DIRECTED(integer_from_float)
+DIRECTED(float_from_float)
+
+#define WHOLE "s8|u8|" INTEGER
+#define TO_WHOLE "rni|rzi|rmi|rpi"
+
+const AluRow ALU_CONVERT_ROWS[] = {
+    {"cvt.s64|u64.s32", "tl", cvt_64_s32},
+    {"cvt.s64|u64.u32", "tl", cvt_zero_extend_32},
+    {"cvt.u32.s64|u64", "tl", cvt_zero_extend_32},
+    {"cvt." WHOLE "." WHOLE, "tl", cvt_integer},
+    // .sat is refused where every source fits.
+    {"cvt.sat.s8.u8|" INTEGER, "tl", warp_integer_from_integer},
+    {"cvt.sat.u8.s8|" INTEGER, "tl", warp_integer_from_integer},
+    {"cvt.sat.s16.s32|s64|" UNSIGNED, "tl", warp_integer_from_integer},
+    {"cvt.sat.u16.u32|u64|s8|" SIGNED, "tl", warp_integer_from_integer},
+    {"cvt.sat.s32.s64|u32|u64", "tl", warp_integer_from_integer},
+    {"cvt.sat.u32.u64|s8|" SIGNED, "tl", warp_integer_from_integer},
+    {"cvt.sat.s64.u64", "tl", warp_integer_from_integer},
+    {"cvt.sat.u64.s8|" SIGNED, "tl", warp_integer_from_integer},
+
+    {"cvt.rn.f32.s32", "tl", cvt_f32_s32},
+    {"cvt.rn.f32.u32", "tl", cvt_f32_u32},
+    {"cvt." ROUNDED ".ftz?.sat?.f32." WHOLE, "tl", warp_float_from_integer},
+    {"cvt." ROUNDED ".sat?.f16|f64." WHOLE, "tl", warp_float_from_integer},
+
+    {"cvt.rzi.s32.f32", "tl", cvt_s32_f32},
+    {"cvt." TO_WHOLE ".ftz?.sat?." WHOLE ".f32", "tl", warp_integer_from_float},
+    {"cvt." TO_WHOLE ".sat?." WHOLE ".f16|f64", "tl", warp_integer_from_float},
+
+    {"cvt.f64.f32", "tl", cvt_f64_f32},
+    {"cvt.rn.f32.f64", "tl", cvt_f32_f64},
+    {"cvt." TO_WHOLE "?.ftz?.sat?.f32.f32", "tl", warp_float_from_float},
+    {"cvt." TO_WHOLE "?.sat?.f64.f64", "tl", warp_float_from_float},
+    {"cvt." TO_WHOLE ".f16.f16", "tl", warp_float_from_float},
+    {"cvt.ftz?.sat?.f64.f32", "tl", warp_float_from_float},
+    {"cvt.f32|f64.f16", "tl", warp_float_from_float},
+    {"cvt." ROUNDED ".ftz?.sat?.f32.f64", "tl", warp_float_from_float},
+    {"cvt." ROUNDED ".f16.f32|f64", "tl", warp_float_from_float},
+    {NULL},
+};
