@@ -1,0 +1,19 @@
+// Deliberate mistake: atomicExch finds the first to come, but leaves the seat to the last.
+// expect: claim wrong_result owner_replaced
+#include "atomics.h"
+
+enum { THREADS = 256 };
+
+static __global__ void take_seats(const int *d_wanted, int n, int *d_owner, int *d_won)
+{
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i < n)
+        d_won[i] = atomicExch(&d_owner[d_wanted[i]], i) == -1; // the mistake
+}
+
+void claim(const int *d_wanted, int n, int seats, int *d_owner, int *d_won)
+{
+    CUDA_CHECK(cudaMemset(d_owner, 0xff, seats * sizeof *d_owner));
+    take_seats<<<(n + THREADS - 1) / THREADS, THREADS>>>(d_wanted, n, d_owner, d_won);
+    CUDA_CHECK(cudaGetLastError());
+}
