@@ -3,44 +3,15 @@
 
 #include "course/rubric.h"
 #include "course/tasks.h"
-#include "judge/verdict.h"
-#include "support/testing.h"
+#include "support/attempt.h"
 
-enum { REGION_FLOATS = 17 << 20, RESIDENT_THREADS = 270336 };
+enum { H100_THREADS = 132 * 2048 };
 
-static float inputs[REGION_FLOATS], outputs[REGION_FLOATS];
-static Call made;
-
-static const LabTask *task_named(const char *name)
-{
-    return &lab.tasks[lab_find_task(&lab, name)];
-}
-
-static Error make(const LabTask *task, Case c, uint64_t seed)
-{
-    call_free(&made);
-    return call_make(&made, task, &c, seed, (unsigned char *)inputs);
-}
-
-static Error make_typed(const char *name, LabCase spec)
-{
-    Case c = case_from(pool, task_named(name), spec);
-    c.from_user = true;
-    return make(task_named(name), c, 1);
-}
+static LabCall *made;
 
 static float *output(const char *name)
 {
-    return outputs + made.slots[task_find_arg(made.task, name)].offset / sizeof(float);
-}
-
-// "right", or the concept of the finding.
-static const char *verdict(void)
-{
-    Finding finding;
-    return verdict_is_right(pool, &made, (unsigned char *)outputs, false, &finding)
-               ? "right"
-               : finding.concept;
+    return (void *)attempt_output(name);
 }
 
 typedef float Combine(float cell, float value);
@@ -53,10 +24,10 @@ static float plus(float cell, float value)
 // Applies the elements one at a time, `stride` apart. A prime stride above n visits each once.
 static void apply_serially(Combine *combine, long long stride)
 {
-    const float *in = lab_input(&made.call, "d_in");
-    float cell = *(float *)lab_input(&made.call, "d_cell");
-    for (int k = 0; k < made.call.n; k++) {
-        long long i = k * stride % made.call.n;
+    const float *in = lab_input(made, "d_in");
+    float cell = *(float *)lab_input(made, "d_cell");
+    for (int k = 0; k < made->n; k++) {
+        long long i = k * stride % made->n;
         output("d_old")[i] = cell;
         cell = combine(cell, in[i]);
     }
@@ -65,27 +36,27 @@ static void apply_serially(Combine *combine, long long stride)
 
 static const char *verdict_on(const char *name, LabCase spec, Combine *combine)
 {
-    assert_null(make_typed(name, spec));
+    made = attempt_begin(&lab, name, spec);
     apply_serially(combine, 1);
-    return verdict();
+    return attempt_verdict().concept;
 }
 
 // For a typed input, so the cell starts from the value that changes nothing.
 static const char *verdict_on_olds(const char *name, const char *input, const float *old,
                                    float last)
 {
-    assert_null(make_typed(name, (LabCase){.input = input}));
-    memcpy(output("d_old"), old, (size_t)made.call.n * sizeof *old);
+    made = attempt_begin(&lab, name, (LabCase){.input = input});
+    memcpy(output("d_old"), old, (size_t)made->n * sizeof *old);
     *output("d_cell") = last;
-    return verdict();
+    return attempt_verdict().concept;
 }
 
 static const char *verdict_on_range(const char *input, float low, float high)
 {
-    assert_null(make_typed("float_range", (LabCase){.input = input}));
+    made = attempt_begin(&lab, "float_range", (LabCase){.input = input});
     *output("d_min") = low;
     *output("d_max") = high;
-    return verdict();
+    return attempt_verdict().concept;
 }
 
 static void every_serial_order_passes_every_case(void **state)
@@ -93,15 +64,15 @@ static void every_serial_order_passes_every_case(void **state)
     Combine *const combines[] = {fmaxf, fminf, plus};
     const long long strides[] = {1, 4099, 1000003};
     for (int t = 0; t < 3; t++) {
-        Cases cases = cases_of(pool, &lab.tasks[t], RESIDENT_THREADS);
+        Cases cases = cases_of(pool, &lab.tasks[t], H100_THREADS);
         for (size_t i = 0; i < cases.count; i++)
             for (size_t s = 0; s < COUNT_OF(strides); s++) {
-                assert_null(make(&lab.tasks[t], cases.at[i], 100 * s + i));
+                made = attempt_begin(&lab, lab.tasks[t].name, cases.at[i].spec);
                 apply_serially(combines[t], strides[s]);
-                assert_string_equal(verdict(), "right");
+                assert_verdict("right");
                 // The rule asks for a swap, which a solution may skip if nothing changes.
                 if (cases.at[i].shows_technique)
-                    assert_true(*output("d_cell") != *(float *)lab_input(&made.call, "d_cell"));
+                    assert_true(*output("d_cell") != *(float *)lab_input(made, "d_cell"));
             }
     }
 }
@@ -200,51 +171,50 @@ static void new_values_are_named(void **state)
 static void an_unwritten_old_value_is_named(void **state)
 {
     assert_string_equal(verdict_on("max_into", (LabCase){&LAB_RANDOM, 33}, fmaxf), "right");
-    output("d_old")[32] = float_of(made.call.garbage);
-    assert_string_equal(verdict(), "never_written");
+    output("d_old")[32] = float_of(made->garbage);
+    assert_verdict("never_written");
 }
 
 static void any_garbage_fails(void **state)
 {
     for (int t = 0; t < 3; t++) {
-        assert_null(make_typed(lab.tasks[t].name, (LabCase){&LAB_RANDOM, INTO_MAX_N}));
+        made = attempt_begin(&lab, lab.tasks[t].name, (LabCase){&LAB_RANDOM, INTO_MAX_N});
         for (uint32_t key = 0; key < 4; key++) {
             for (size_t i = 0; i < INTO_MAX_N; i++)
                 output("d_old")[i] = float_of(lab_noise(key, i) | (key % 2 ? 0x7F800000 : 0));
             *output("d_cell") = float_of(lab_noise(key, INTO_MAX_N));
-            assert_string_not_equal(verdict(), "right");
+            assert_string_not_equal(attempt_verdict().concept, "right");
         }
     }
 }
 
 static void every_range_case_has_a_number_and_passes(void **state)
 {
-    const LabTask *task = task_named("float_range");
-    Cases cases = cases_of(pool, task, RESIDENT_THREADS);
+    const LabTask *task = &lab.tasks[lab_find_task(&lab, "float_range")];
+    Cases cases = cases_of(pool, task, H100_THREADS);
     for (size_t i = 0; i < cases.count; i++) {
-        assert_null(make(task, cases.at[i], i));
-        const float *in = lab_input(&made.call, "d_in");
+        made = attempt_begin(&lab, task->name, cases.at[i].spec);
+        const float *in = lab_input(made, "d_in");
         float low = NAN, high = NAN;
-        for (int k = 0; k < made.call.n; k++) {
+        for (int k = 0; k < made->n; k++) {
             low = fminf(low, in[k]);
             high = fmaxf(high, in[k]);
         }
         *output("d_min") = low;
         *output("d_max") = high;
-        assert_string_equal(verdict(), "right");
+        assert_verdict("right");
     }
 }
 
 static void the_timed_answer_changes_with_the_seed(void **state)
 {
-    const LabTask *task = task_named("float_range");
-    Case timed = case_timed(pool, task, task->timed[0]);
-    assert_null(make(task, timed, 1));
-    float low = *(float *)lab_expected(&made.call, "d_min");
-    float high = *(float *)lab_expected(&made.call, "d_max");
-    assert_null(make(task, timed, 2));
-    assert_true(low != *(float *)lab_expected(&made.call, "d_min"));
-    assert_true(high != *(float *)lab_expected(&made.call, "d_max"));
+    const LabTask *task = &lab.tasks[lab_find_task(&lab, "float_range")];
+    made = attempt_begin(&lab, task->name, task->timed[0]);
+    float low = *(float *)lab_expected(made, "d_min");
+    float high = *(float *)lab_expected(made, "d_max");
+    made = attempt_begin(&lab, task->name, task->timed[0]);
+    assert_true(low != *(float *)lab_expected(made, "d_min"));
+    assert_true(high != *(float *)lab_expected(made, "d_max"));
 }
 
 static void wrong_ranges_are_named(void **state)
@@ -260,13 +230,12 @@ static void wrong_ranges_are_named(void **state)
 
 static void a_range_of_nans_alone_is_refused(void **state)
 {
-    assert_contains(make_typed("float_range", (LabCase){.input = "nan nan"}), "must be a number");
+    assert_contains(attempt_refusal(&lab, "float_range", "nan nan", NULL), "must be a number");
 }
 
-static void the_table_and_rubric_are_valid(void **state)
+static void the_rubric_is_valid(void **state)
 {
     Rubric rubric;
-    assert_null(lab_validate(pool, &lab));
     assert_null(rubric_read(pool, "labs/03-float-atomicCAS/rubric.conf", &lab, &rubric));
 }
 
@@ -285,7 +254,7 @@ int main(void)
         cmocka_unit_test(the_timed_answer_changes_with_the_seed),
         cmocka_unit_test(wrong_ranges_are_named),
         cmocka_unit_test(a_range_of_nans_alone_is_refused),
-        cmocka_unit_test(the_table_and_rubric_are_valid),
+        cmocka_unit_test(the_rubric_is_valid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

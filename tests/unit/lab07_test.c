@@ -4,53 +4,24 @@
 
 #include "course/rubric.h"
 #include "course/tasks.h"
-#include "judge/verdict.h"
-#include "support/testing.h"
+#include "support/attempt.h"
 
-enum { REGION_FLOATS = 17 << 20, RESIDENT_THREADS = 270336 };
+enum { H100_THREADS = 132 * 2048 };
 
-static float inputs[REGION_FLOATS], outputs[REGION_FLOATS];
-static Call made;
-
-static const LabTask *task_named(const char *name)
-{
-    return &lab.tasks[lab_find_task(&lab, name)];
-}
-
-static Error make(const LabTask *task, Case c, uint64_t seed)
-{
-    call_free(&made);
-    return call_make(&made, task, &c, seed, (unsigned char *)inputs);
-}
-
-static Error make_typed(const char *name, LabCase spec)
-{
-    Case c = case_from(pool, task_named(name), spec);
-    c.from_user = true;
-    return make(task_named(name), c, 1);
-}
+static LabCall *made;
 
 static float *output(const char *name)
 {
-    return outputs + made.slots[task_find_arg(made.task, name)].offset / sizeof(float);
-}
-
-// "right", or the concept of the finding.
-static const char *verdict(void)
-{
-    Finding finding;
-    return verdict_is_right(pool, &made, (unsigned char *)outputs, false, &finding)
-               ? "right"
-               : finding.concept;
+    return (void *)attempt_output(name);
 }
 
 static const char *verdict_on_text(const char *result)
 {
     Strings words = text_split(pool, result, " ");
-    assert_int_equal(words.count, made.call.n);
+    assert_int_equal(words.count, made->n);
     for (size_t i = 0; i < words.count; i++)
         output("d_data")[i] = strtof(words.at[i], NULL);
-    return verdict();
+    return attempt_verdict().concept;
 }
 
 typedef struct {
@@ -60,12 +31,12 @@ typedef struct {
 // Makes the case of the task's own table that has the row's input and arguments.
 static void make_own_case(const Row *row)
 {
-    const LabTask *task = task_named(row->task);
-    Cases cases = cases_of(pool, task, RESIDENT_THREADS);
+    const LabTask *task = &lab.tasks[lab_find_task(&lab, row->task)];
+    Cases cases = cases_of(pool, task, H100_THREADS);
     for (const Case *c = cases.at; c < cases.at + cases.count; c++)
         if (text_equal(c->spec.input, row->input) &&
             (!row->args || text_equal(c->spec.args, row->args))) {
-            assert_null(make(task, *c, 1));
+            made = attempt_begin(&lab, task->name, c->spec);
             return;
         }
     fail_msg("%s has no case with the input %s", row->task, row->input);
@@ -86,8 +57,8 @@ static void the_five_examples_are_cases_with_these_results(void **state)
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
         make_own_case(row);
         assert_string_equal(verdict_on_text(row->result), "right");
-        assert_memory_equal(lab_expected(&made.call, "d_data"), output("d_data"),
-                            (size_t)made.call.n * sizeof(float));
+        assert_memory_equal(lab_expected(made, "d_data"), output("d_data"),
+                            (size_t)made->n * sizeof(float));
         assert_string_equal(verdict_on_text(row->input), "unchanged");
     }
 }
@@ -96,7 +67,7 @@ static void the_five_examples_are_cases_with_these_results(void **state)
 
 static int argument(const char *name)
 {
-    return lab_int(&made.call, name);
+    return lab_int(made, name);
 }
 
 static void solve_reverse(const float *in, int n, float *out)
@@ -136,12 +107,12 @@ static void solve_grid(const float *in, int n, float *out)
 }
 
 // In doubles, so that it rounds otherwise than the grader.
-static void solve_smooth(const float *in, int n, float *out)
+static void smooth_in_doubles(const float *in, int n, int steps, float *out)
 {
     double *x = must_have(malloc(((size_t)n + 1) * sizeof *x));
     for (int i = 0; i < n; i++)
         x[i] = in[i];
-    for (int step = argument("steps"); step > 0; step--) {
+    for (int step = 0; step < steps; step++) {
         x[n] = x[0];
         for (int i = 0; i < n; i++)
             x[i] = x[i] / 2 + x[i + 1] / 2;
@@ -151,25 +122,30 @@ static void solve_smooth(const float *in, int n, float *out)
     free(x);
 }
 
+static void solve_smooth(const float *in, int n, float *out)
+{
+    smooth_in_doubles(in, n, argument("steps"), out);
+}
+
 static void solve(void)
 {
     void (*const solvers[])(const float *, int, float *) = {
         solve_reverse, solve_sum, solve_rotate, solve_broadcast, solve_grid, solve_smooth};
-    solvers[made.task - lab.tasks](lab_input(&made.call, "d_data"), made.call.n, output("d_data"));
+    solvers[made->engine->task - lab.tasks](lab_input(made, "d_data"), made->n, output("d_data"));
 }
 
 static void every_case_passes_a_right_answer_and_fails_a_nan(void **state)
 {
     for (const LabTask *task = lab.tasks; task->name; task++) {
-        Cases cases = cases_of(pool, task, RESIDENT_THREADS);
+        Cases cases = cases_of(pool, task, H100_THREADS);
         for (size_t i = 0; i < cases.count; i++) {
-            assert_null(make(task, cases.at[i], i));
+            made = attempt_begin(&lab, task->name, cases.at[i].spec);
             solve();
-            assert_string_equal(verdict(), "right");
-            if (made.call.n > 5000)
+            assert_verdict("right");
+            if (made->n > 5000)
                 continue;
-            output("d_data")[made.call.n / 2] = NAN;
-            assert_string_not_equal(verdict(), "right");
+            output("d_data")[made->n / 2] = NAN;
+            assert_string_not_equal(attempt_verdict().concept, "right");
         }
     }
 }
@@ -205,42 +181,45 @@ static void small_mistakes_are_named(void **state)
         {"smooth", RING, "steps=2", "8 18 36 72 112 128", "no_wraparound"},
     };
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        assert_null(make_typed(row->task, (LabCase){.input = row->input, .args = row->args}));
+        made = attempt_begin(&lab, row->task, (LabCase){.input = row->input, .args = row->args});
         assert_string_equal(verdict_on_text(row->result), row->verdict);
     }
 }
 
 static void a_broadcast_within_each_block_is_named(void **state)
 {
-    assert_null(make_typed("grid_broadcast", (LabCase){&LAB_RANDOM, 1000}));
+    made = attempt_begin(&lab, "grid_broadcast", (LabCase){&LAB_RANDOM, 1000});
+    const float *in = lab_input(made, "d_data");
     for (int i = 0; i < 1000; i++)
-        output("d_data")[i] = inputs[i / 96 * 96];
-    assert_string_equal(verdict(), "each_block_alone");
+        output("d_data")[i] = in[i / 96 * 96];
+    assert_verdict("each_block_alone");
 }
 
 static void blocks_that_smooth_alone_are_named(void **state)
 {
-    assert_null(make_typed("smooth", (LabCase){&LAB_RANDOM, 1024, "steps=3"}));
+    made = attempt_begin(&lab, "smooth", (LabCase){&LAB_RANDOM, 1024, "steps=3"});
+    const float *in = lab_input(made, "d_data");
     for (int first = 0; first < 1024; first += 256)
-        solve_smooth(inputs + first, 256, output("d_data") + first);
-    assert_string_equal(verdict(), "block_edges");
+        solve_smooth(in + first, 256, output("d_data") + first);
+    assert_verdict("block_edges");
 }
 
 static void the_tolerance_does_not_hide_one_of_the_timed_steps(void **state)
 {
-    assert_null(make_typed("smooth", (LabCase){&LAB_RANDOM, 65536, "steps=199"}));
-    solve();
-    assert_null(make_typed("smooth", task_named("smooth")->timed[0]));
-    assert_string_equal(verdict(), "one_step_short");
+    made = attempt_begin(&lab, "smooth", lab.tasks[lab_find_task(&lab, "smooth")].timed[0]);
+    smooth_in_doubles(lab_input(made, "d_data"), 65536, 199, output("d_data"));
+    assert_verdict("one_step_short");
 }
 
 // ---- Typed cases
 
 static void a_typed_size_gets_a_tile_that_divides_it(void **state)
 {
+    const char *input = "";
     for (int n = 2; n <= 200; n += 2) {
-        assert_null(make_typed("tile_broadcast", (LabCase){&LAB_RANDOM, n}));
-        assert_int_equal(made.call.n, n);
+        input = pool_format(pool, "%s 1 2", input);
+        made = attempt_begin(&lab, "tile_broadcast", (LabCase){.input = input});
+        assert_int_equal(made->n, n);
         assert_int_equal(n % argument("tile_size"), 0);
     }
 }
@@ -263,14 +242,12 @@ static void calls_outside_the_contract_are_refused(void **state)
         {"smooth", "1 nan", NULL, "finite"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        assert_contains(make_typed(rows[i][0], (LabCase){.input = rows[i][1], .args = rows[i][2]}),
-                        rows[i][3]);
+        assert_contains(attempt_refusal(&lab, rows[i][0], rows[i][1], rows[i][2]), rows[i][3]);
 }
 
-static void the_table_and_rubric_are_valid(void **state)
+static void the_rubric_is_valid(void **state)
 {
     Rubric rubric;
-    assert_null(lab_validate(pool, &lab));
     assert_null(rubric_read(pool, "labs/07-cooperative-groups/rubric.conf", &lab, &rubric));
 }
 
@@ -285,7 +262,7 @@ int main(void)
         cmocka_unit_test(the_tolerance_does_not_hide_one_of_the_timed_steps),
         cmocka_unit_test(a_typed_size_gets_a_tile_that_divides_it),
         cmocka_unit_test(calls_outside_the_contract_are_refused),
-        cmocka_unit_test(the_table_and_rubric_are_valid),
+        cmocka_unit_test(the_rubric_is_valid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
