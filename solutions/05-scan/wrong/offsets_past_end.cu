@@ -1,0 +1,42 @@
+// Deliberate mistake: the kernel that adds the offsets has no bounds check.
+// expect: scan_fast out_of_bounds write_out_of_bounds|read_out_of_bounds
+#include "scan.h"
+
+enum { THREADS = 256 };
+
+// Scans each tile by itself, and stores its total.
+static __global__ void scan_tiles(const unsigned *d_in, int n, unsigned *d_out, unsigned *d_totals)
+{
+    __shared__ unsigned sums[THREADS];
+    int t = threadIdx.x;
+    int i = blockIdx.x * THREADS + t;
+    unsigned own = i < n ? d_in[i] : 0, sum = own;
+    for (int distance = 1; distance < THREADS; distance *= 2) {
+        sums[t] = sum;
+        __syncthreads();
+        sum += t >= distance ? sums[t - distance] : 0;
+        __syncthreads();
+    }
+    if (i < n)
+        d_out[i] = sum - own;
+    if (t == THREADS - 1)
+        d_totals[blockIdx.x] = sum;
+}
+
+static __global__ void add_offsets(unsigned *d_out, int n, const unsigned *d_offsets)
+{
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    d_out[i] += d_offsets[blockIdx.x]; // the mistake
+}
+
+void scan_fast(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch)
+{
+    unsigned *d_totals = (unsigned *)d_scratch;
+    int tiles = (n + THREADS - 1) / THREADS;
+    scan_tiles<<<tiles, THREADS>>>(d_in, n, d_out, d_totals);
+    if (tiles > 1) {
+        scan_fast(d_totals, tiles, d_totals, d_totals + tiles);
+        add_offsets<<<tiles, THREADS>>>(d_out, n, d_totals);
+    }
+    CUDA_CHECK(cudaGetLastError());
+}
