@@ -1,0 +1,25 @@
+// Deliberate mistake: the blocks add their bins onto d_bins without atomics.
+// expect: histogram_fast wrong_result updates_lost|one_block_result|tail_dropped
+#include "histogram.h"
+
+enum { THREADS = 256 };
+
+static __global__ void count(const unsigned char *d_in, int n, unsigned *d_bins)
+{
+    __shared__ unsigned bins[BYTE_BINS];
+    int t = threadIdx.x;
+    int i = blockIdx.x * THREADS + t;
+    bins[t] = 0;
+    __syncthreads();
+    if (i < n)
+        atomicAdd(&bins[d_in[i]], 1);
+    __syncthreads();
+    d_bins[t] += bins[t]; // the mistake
+}
+
+void histogram_fast(const unsigned char *d_in, int n, unsigned *d_bins, void *)
+{
+    CUDA_CHECK(cudaMemset(d_bins, 0, BYTE_BINS * sizeof *d_bins));
+    count<<<(n + THREADS - 1) / THREADS, THREADS>>>(d_in, n, d_bins);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,25 @@
+// Deliberate mistake: shared memory is taken to start as zeros.
+// expect: histogram_fast uninitialized read_before_write
+// needs: race-check
+#include "histogram.h"
+
+enum { THREADS = 256 };
+
+static __global__ void count(const unsigned char *d_in, int n, unsigned *d_bins)
+{
+    __shared__ unsigned bins[BYTE_BINS];
+    int t = threadIdx.x;
+    int i = blockIdx.x * THREADS + t;
+    // the mistake: nothing clears the bins
+    if (i < n)
+        atomicAdd(&bins[d_in[i]], 1);
+    __syncthreads();
+    atomicAdd(&d_bins[t], bins[t]);
+}
+
+void histogram_fast(const unsigned char *d_in, int n, unsigned *d_bins, void *)
+{
+    CUDA_CHECK(cudaMemset(d_bins, 0, BYTE_BINS * sizeof *d_bins));
+    count<<<(n + THREADS - 1) / THREADS, THREADS>>>(d_in, n, d_bins);
+    CUDA_CHECK(cudaGetLastError());
+}
