@@ -294,7 +294,7 @@ static void diagnose_top(LabCall *call)
                      expected[lost]);
 }
 
-// Half of the elements tie for rank k, and fewer than k lie above them.
+// At least a quarter of the elements tie for rank k, and fewer than k lie above them.
 static void fill_ties(LabCall *call, void *values, size_t count, LabType type, LabRange range)
 {
     int *in = values, tie = (int)lab_random(call, INT_MIN / 2, INT_MAX / 2);

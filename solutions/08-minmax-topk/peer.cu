@@ -3,8 +3,8 @@
 #include "topk.h"
 
 #include <cub/device/device_reduce.cuh>
+#include <iterator>
 #include <limits.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
 
 // ---- min_max, in one pass
 
@@ -28,10 +28,21 @@ struct Widen {
     }
 };
 
-struct StoreExtremes {
+// CUB stores its result through an iterator. This one parts it between the two outputs.
+struct TwoOutputs {
+    using iterator_category = std::output_iterator_tag;
+    using value_type = Extremes;
+    using difference_type = ptrdiff_t;
+    using pointer = void;
+    using reference = TwoOutputs;
+
     int *d_min, *d_max;
 
-    __host__ __device__ void operator()(ptrdiff_t, Extremes extremes) const
+    __device__ TwoOutputs operator*() const
+    {
+        return *this;
+    }
+    __device__ void operator=(Extremes extremes) const
     {
         *d_min = extremes.low;
         *d_max = extremes.high;
@@ -41,7 +52,7 @@ struct StoreExtremes {
 void min_max(const int *d_in, int n, int *d_min, int *d_max, void *d_scratch)
 {
     size_t bytes = LAB_SCRATCH_BYTES(n);
-    auto d_out = thrust::make_tabulate_output_iterator(StoreExtremes{d_min, d_max});
+    TwoOutputs d_out = {d_min, d_max};
     CUDA_CHECK(cub::DeviceReduce::Reduce(d_scratch, bytes, d_in, d_out, n, Widen{},
                                          Extremes(INT_MAX, INT_MIN)));
 }
