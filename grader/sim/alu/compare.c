@@ -70,6 +70,7 @@ INLINE uint64_t select_by_sign(Lane x)
 
 #define COMPARING(type) (TYPES(type, type) | (mode & VARIANT))
 
+FAST(setp_s16, set_predicate, COMPARING(S16))
 FAST(setp_s32, set_predicate, COMPARING(S32))
 FAST(setp_u32, set_predicate, COMPARING(U32))
 FAST(setp_s64, set_predicate, COMPARING(S64))
@@ -90,15 +91,15 @@ GENERAL(select_by_sign)
 
 // clang-format off
 #define SETP(pattern, operands, function) {"setp." pattern, operands, function, ALU_MIXES, warp_set_opposite}
-// setp and set, each with and without a predicate to combine with.
+// The rarer forms: setp with a predicate to combine with, and set with or without one.
 #define COMPARISONS(orders, flush, types) \
-    SETP(orders flush "." types, "ptt", warp_set_predicate), \
     SETP(orders ".and|or|xor" flush "." types, "pttp", warp_set_predicate), \
     {"set." orders flush ".u32|s32|f32." types, "tll", warp_set_value}, \
     {"set." orders ".and|or|xor" flush ".u32|s32|f32." types, "tllp", warp_set_value}
 // clang-format on
 
 const AluRow ALU_COMPARE_ROWS[] = {
+    SETP(SIGNED_ORDER ".s16", "ptt", setp_s16),
     SETP(SIGNED_ORDER ".s32", "ptt", setp_s32),
     SETP(SIGNED_ORDER ".s64", "ptt", setp_s64),
     SETP(UNSIGNED_ORDER ".u32", "ptt", setp_u32),
@@ -106,6 +107,10 @@ const AluRow ALU_COMPARE_ROWS[] = {
     SETP("eq|ne.b32", "ptt", setp_u32),
     SETP("eq|ne.b64", "ptt", setp_u64),
     SETP(FLOAT_ORDER ".f32", "ptt", setp_f32),
+    SETP("eq|ne.b16", "ptt", warp_set_predicate),
+    SETP(UNSIGNED_ORDER ".u16", "ptt", warp_set_predicate),
+    SETP(FLOAT_ORDER ".ftz.f32", "ptt", warp_set_predicate),
+    SETP(FLOAT_ORDER ".f64", "ptt", warp_set_predicate),
     COMPARISONS("eq|ne", "", BITS),
     COMPARISONS(SIGNED_ORDER, "", SIGNED),
     COMPARISONS(UNSIGNED_ORDER, "", UNSIGNED),

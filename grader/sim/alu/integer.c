@@ -65,7 +65,7 @@ INLINE uint64_t dot_product(Lane x, unsigned count)
     uint64_t sum = x.c, b = x.mode & HIGH ? x.b >> 16 : x.b;
     for (unsigned i = 0; i < count; i++)
         sum += extend(x.a >> i * width_of(part), part) * extend(b >> i * 8, b_signed ? S8 : U8);
-    return extend(sum, a_signed || b_signed ? S32 : U32);
+    return typed(sum, x);
 }
 
 INLINE uint64_t dot_4(Lane x)
@@ -219,8 +219,8 @@ const AluRow ALU_INTEGER_ROWS[] = {
     {"mad.wide.s16|s32|u16|u32", "wttw", warp_multiply_add_wide},
     {"mad24.lo|hi.s32|u32", "tttt", warp_multiply_add_24},
     {"mad24.hi.sat.s32", "tttt", warp_multiply_add_24},
-    {"dp4a.s32|u32.s32|u32", "uuuu", warp_dot_4},
-    {"dp2a.lo|hi.s32|u32.s32|u32", "uuuu", warp_dot_2},
+    {"dp4a.s32|u32.s32|u32", "ttlu", warp_dot_4},
+    {"dp2a.lo|hi.s32|u32.s32|u32", "ttlu", warp_dot_2},
     {"min.s32", "ttt", min_s32},
     {"min.u32", "ttt", min_u32},
     {"min." INTEGER, "ttt", warp_minimum},

@@ -1,0 +1,336 @@
+// The simulator's arithmetic, against values worked out from the PTX manual, and the rules by which
+// tests/conformance compares it with a card.
+#include "conformance/cases.h"
+#include "sim/alu/lanes.h"
+#include "support/testing.h"
+
+#include <inttypes.h>
+
+#define ONES UINT64_MAX
+
+typedef struct {
+    const char *opcode;
+    uint64_t result, sources[ALU_MAX_SOURCES];
+} Example;
+
+static Alu decoded(const char *opcode)
+{
+    Alu alu;
+    if (!alu_decode(opcode, &alu))
+        fail_msg("%s is refused", opcode);
+    return alu;
+}
+
+static void check_examples(const Example *examples, size_t count, bool second)
+{
+    for (const Example *example = examples; example < examples + count; example++) {
+        Alu alu = decoded(example->opcode);
+        uint64_t in[ALU_MAX_SOURCES][LANES], out[LANES] = {0};
+        for (int i = 0; i < ALU_MAX_SOURCES * LANES; i++)
+            in[i / LANES][i % LANES] = example->sources[i / LANES];
+        (second ? alu.second : alu.function)(out, in[0], in[1], in[2], in[3], alu.mode);
+        for (int lane = 0; lane < LANES; lane++)
+            if (out[lane] != example->result)
+                fail_msg("%s gave %" PRIx64 ", not %" PRIx64, example->opcode, out[lane],
+                         example->result);
+    }
+}
+
+static void integers_wrap_saturate_and_never_trap(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"add.s32", 0xFFFFFFFF80000000, {0x7FFFFFFF, 1}},
+        {"add.sat.s32", 0x7FFFFFFF, {0x7FFFFFFF, 1}},
+        {"sub.sat.s32", 0xFFFFFFFF80000000, {0x80000000, 1}},
+        {"sub.u16", 0xFFFF, {0, 1}},
+        {"mul.lo.s32", -6ull, {0xFFFFFFFE, 3}},
+        {"mul.hi.s32", ONES, {0xFFFFFFFE, 3}},
+        {"mul.hi.u32", 2, {0xFFFFFFFE, 3}},
+        {"mul.hi.s64", ONES, {-2ull, 3}},
+        {"mul.hi.u64", ONES - 1, {ONES, ONES}},
+        {"mul.wide.u16", 0xFFFE0001, {0xFFFF, 0xFFFF}},
+        {"mad.wide.s32", 0xFFFFFFFA, {0xFFFFFFFE, 3, 0x100000000}},
+        {"mul24.lo.s32", -2ull, {0x7FFFFFF, 2}},
+        {"mul24.hi.u32", 0xFFFFFE00, {0xFFFFFF, 0xFFFFFF}},
+        {"sad.s32", 15, {0xFFFFFFFE, 3, 10}},
+        {"dp4a.s32.u32", -248ull, {0xFF000002, 0xFF000003, 1}},
+        {"dp2a.hi.u32.u32", 0x70B, {0x01000002, 0x07050000, 1}},
+        {"min.u64", 1, {ONES, 1}},
+        {"min.s16", ONES, {0xFFFF, 1}},
+        {"abs.s32", 0xFFFFFFFF80000000, {0x80000000}},
+        {"div.s32", -2ull, {-7ull, 3}},
+        {"rem.s32", ONES, {-7ull, 3}},
+        {"div.u32", 0xFFFFFFFF, {7, 0}},
+        {"div.s64", 1ull << 63, {1ull << 63, ONES}},
+        {"rem.s32", 0, {0x80000000, ONES}},
+        {"addc.u32", 0, {0xFFFFFFFE, 1, 1}},
+        {"subc.u32", 1, {5, 3, 0}},
+        {"madc.hi.u32", 8, {0xFFFFFFFE, 3, 5, 1}},
+    };
+    check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
+}
+
+static void bits_are_moved_and_counted(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"shl.b32", 0, {1, 32}},
+        {"shl.b64", 0, {1, 64}},
+        {"shr.u32", 0, {ONES, 0x100}},
+        {"shr.s16", ONES, {0x8000, 99}},
+        {"shr.s32", -2ull, {0xFFFFFFF8, 2}},
+        {"shf.l.wrap.b32", 0x2345678A, {0xABCDEF01, 0x12345678, 36}},
+        {"shf.r.clamp.b32", 0x12345678, {0xABCDEF01, 0x12345678, 36}},
+        {"not.pred", 0, {3}},
+        {"lop3.b32", 0x1A, {0xF0, 0xCC, 0xAA, 0x1A}},
+        {"popc.b32", 32, {ONES}},
+        {"clz.b64", 64, {0}},
+        {"bfind.s32", 0xFFFFFFFF, {ONES}},
+        {"bfind.shiftamt.u32", 27, {0x10}},
+        {"fns.b32", 3, {0xAAAAAAAA, 2, 1}},
+        {"fns.b32", 1, {0xAAAAAAAA, 5, -3ull}},
+        {"fns.b32", 0xFFFFFFFF, {0xAAAAAAAA, 2, 0}},
+        {"brev.b32", 0x1E6A2C48, {0x12345678}},
+        {"bfe.s32", -8ull, {0x80000000, 28, 8}},
+        {"bfe.s32", 0, {ONES, 4, 0}},
+        {"bfi.b32", 0xF2345678, {0xFF, 0x12345678, 28, 8}},
+        {"bmsk.wrap.b32", 6, {1, 2}},
+        {"bmsk.clamp.b32", 0xFFFFFFF0, {4, 40}},
+        {"szext.wrap.s32", -2ull, {0x1E, 36}},
+        {"prmt.b32", 0xFF008811, {0x44332211, 0x88776655, 0xF870}},
+        {"prmt.b32.b4e", 0x66778811, {0x44332211, 0x88776655, 0}},
+    };
+    check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
+}
+
+static void comparisons_know_signs_and_nans(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"setp.lt.s32", 1, {0xFFFFFFFF, 0}},
+        {"setp.lo.u64", 0, {ONES, 0}},
+        {"setp.ne.f32", 0, {0x7FC00000, 0}},
+        {"setp.neu.f32", 1, {0x7FC00000, 0}},
+        {"setp.eq.f64", 1, {1ull << 63, 0}},
+        {"setp.gt.ftz.f32", 0, {1, 0}},
+        {"setp.ge.xor.s16", 0, {5, 5, 1}},
+        {"set.eq.f32.s32", 0x3F800000, {5, 5}},
+        {"set.hi.u32.u16", 0xFFFFFFFF, {0x8000, 5}},
+        {"selp.s16", ONES, {7, 0xFFFF, 2}},
+        {"slct.u32.f32", 7, {7, 9, 0x80000000}},
+        {"slct.u32.f32", 9, {7, 9, 0x7FC00000}},
+        {"testp.normal.f32", 1, {0}},
+        {"testp.subnormal.f64", 1, {1}},
+    };
+    static const Example SECONDS[] = {
+        {"setp.lt.s32", 0, {1, 2}},
+        {"setp.lt.and.s32", 0, {2, 1, 0}},
+        {"add.cc.u64", 1, {ONES, 1}},
+        {"addc.cc.s32", 1, {0xFFFFFFFF, 0, 1}},
+        {"sub.cc.u32", 0, {1, 2}},
+        {"sub.cc.u32", 1, {2, 2}},
+        {"mad.lo.cc.u32", 1, {2, 3, 0xFFFFFFFA}},
+    };
+    check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
+    check_examples(SECONDS, COUNT_OF(SECONDS), true);
+}
+
+static void floats_round_flush_and_saturate(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"add.rp.f32", 0x3F800001, {0x3F800000, 1}},
+        {"add.f32", 0x3F800000, {0x3F800000, 1}}, // so the rounding was put back
+        {"add.rp.ftz.f32", 0x3F800000, {0x3F800000, 1}},
+        {"sub.rm.f64", 1ull << 63, {5, 5}},
+        {"add.f32", 0x7FFFFFFF, {0x7F800000, 0xFF800000}},
+        {"add.f64", 0x7FF8000000000123, {0x7FF0000000000123, 0}},
+        {"sqrt.rn.f64", 0xFFF8000000000000, {0xBFF0000000000000}},
+        {"mul.rz.f32", 0x7F7FFFFF, {0x7F000000, 0x7F000000}},
+        {"mul.sat.f32", 0, {0x7FC00000, 0}},
+        {"fma.rn.f32", 0x28800000, {0x3F800001, 0x3F800001, 0xBF800002}},
+        {"div.rz.f32", 0x3EAAAAAA, {0x3F800000, 0x40400000}},
+        {"div.approx.f32", 0, {0x7F000000, 0x7F000000}},
+        {"rcp.approx.ftz.f64", 0x3FD5555500000000, {0x4008000012345678}},
+        {"ex2.approx.ftz.f32", 0, {0xC3000000}},
+        {"min.f32", 0x80000000, {0, 0x80000000}},
+        {"max.f32", 0, {0, 0x80000000}},
+        {"max.f32", 5, {0x7F800001, 5}},
+        {"copysign.f32", 0x80000005, {0xBF800000, 5}},
+    };
+    check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
+}
+
+static void conversions_round_once_and_saturate(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"cvt.u64.s8", ONES, {0xFF}},
+        {"cvt.s8.u32", -128ull, {0x180}},
+        {"cvt.sat.u8.s32", 0, {0xFFFFFFFF}},
+        {"cvt.sat.s32.u64", 0x7FFFFFFF, {ONES}},
+        {"cvt.rn.f32.u64", 0x5F000001, {0x8000008000000001}},
+        {"cvt.rz.f32.s32", 0x4EFFFFFF, {0x7FFFFFFF}},
+        {"cvt.rm.f64.u64", 0, {0}},
+        {"cvt.rzi.s32.f32", 0x7FFFFFFF, {0x4F000000}},
+        {"cvt.rzi.u32.f32", 0, {0xBFC00000}},
+        {"cvt.rzi.s32.f32", 0, {0x7FC00000}},
+        {"cvt.rzi.u32.f64", 0x80000000, {0x7FF8000000000000}},
+        {"cvt.rzi.s64.f32", 1ull << 63, {0x7FC00000}},
+        {"cvt.rni.s32.f32", 2, {0x40200000}},
+        {"cvt.rmi.s32.f32", ONES, {0x80000001}},
+        {"cvt.rmi.ftz.s32.f32", 0, {0x80000001}},
+        {"cvt.rpi.f32.f32", 0x80000000, {0xBF000000}},
+        {"cvt.rn.f16.f32", 0x7C00, {0x477FF000}},
+        {"cvt.rz.f16.f32", 0x7BFF, {0x7F000000}},
+        {"cvt.rm.f16.f32", 0x8001, {0x80000001}},
+        {"cvt.f32.f16", 0x33800000, {1}},
+    };
+    check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
+}
+
+static void decoding_describes_sources_and_refuses_the_rest(void **state)
+{
+    Alu slct = decoded("slct.f64.f32"), madc = decoded("madc.lo.cc.u32");
+    assert_true(slct.source_count == 3 && slct.sources[1] == ALU_F64 && slct.sources[2] == ALU_F32);
+    assert_true(madc.source_count == 3 && madc.reads_carry && madc.writes_carry);
+    assert_int_equal(decoded("cvt.rn.f32.s32").sources[0], ALU_BITS);
+    assert_int_equal(decoded("or.pred").flow, ALU_TRUE_ABSORBS);
+    static const char *const REFUSED[] = {"",
+                                          ".",
+                                          "add",
+                                          "add.",
+                                          "add.s32.",
+                                          "add.s3",
+                                          "add.b32",
+                                          "add.s32.s32",
+                                          "add.sat.u32",
+                                          "add.f16",
+                                          "add.ftz.f64",
+                                          "mul.s32",
+                                          "fma.f32",
+                                          "setp.lo.s32",
+                                          "cvt.f32.s32",
+                                          "cvt.sat.s64.s32",
+                                          "ld.u32"};
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++)
+        assert_false(alu_decode(REFUSED[i], &slct));
+}
+
+static void atomics_are_found_among_their_qualifiers(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"atom.global.inc.u32", 0, {7, 7}},
+        {"atom.dec.relaxed.gpu.u32", 7, {9, 7}},
+        {"redux.sync.min.s32", ONES, {1, 0xFFFFFFFF}},
+        {"red.shared::cta.max.u64", ONES, {1, ONES}},
+        {"atom.cas.b32", 9, {5, 0x100000005, 9}},
+        {"atom.cas.b64", 5, {5, 0x100000005, 9}},
+        {"atom.add.f32", 0, {1, 1}},
+    };
+    Atomic atomic;
+    for (size_t i = 0; i < COUNT_OF(EXAMPLES); i++) {
+        const uint64_t *in = EXAMPLES[i].sources;
+        assert_true(atomic_decode(EXAMPLES[i].opcode, &atomic));
+        assert_int_equal(atomic.in_global(in[0], in[1], in[2]), EXAMPLES[i].result);
+    }
+    assert_true(atomic.in_shared(1, 1, 0) == 2 && atomic.bytes == 4 && atomic.source == ALU_F32);
+    static const char *const REFUSED[] = {"atom", "atom.u32", "atom.min.f32", "atom.add.v2.f32",
+                                          "atom.add.noftz.f16"};
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++)
+        assert_false(atomic_decode(REFUSED[i], &atomic));
+}
+
+// ---- Every form
+
+static Cases alu_cases(void)
+{
+    Cases cases = {pool};
+    add_alu_cases(&cases);
+    return cases;
+}
+
+static void every_row_has_a_conformance_case(void **state)
+{
+    Cases cases = alu_cases();
+    for (const AluRow *const *table = ALU_TABLES; *table; table++)
+        for (const AluRow *row = *table; row->pattern; row++) {
+            bool covered = false;
+            unsigned mode;
+            for (size_t i = 0; i < cases.list.count && !covered; i++)
+                covered = alu_match(row->pattern, cases.list.at[i].opcode, &mode) &&
+                          alu_find(cases.list.at[i].opcode, &mode) == row;
+            if (!covered)
+                fail_msg("no case reaches %s", row->pattern);
+        }
+}
+
+// With its sources cut to their types and its result written over the first, a form must give the
+// same again, extended as alu.h says.
+static void every_form_ignores_high_bits_and_works_in_place(void **state)
+{
+    static Operands in;
+    Cases cases = alu_cases();
+    for (const Case *test = cases.list.at; test < cases.list.at + cases.list.count; test++) {
+        Alu alu = decoded(test->opcode);
+        make_operands(test, 1, in);
+        for (int at = 0; at < SAMPLES; at += 5 * LANES) {
+            uint64_t result[LANES], *a = in[0] + at;
+            alu.function(result, a, in[1] + at, in[2] + at, in[3] + at, alu.mode);
+            for (int i = 0; i < test->operand_count; i++)
+                for (int lane = at; lane < at + LANES; lane++)
+                    in[i][lane] &= low_bits(width_of(test->operand_types[i]));
+            alu.function(a, a, in[1] + at, in[2] + at, in[3] + at, alu.mode);
+            for (int lane = 0; lane < LANES; lane++)
+                if (result[lane] != extend(a[lane], test->result_type))
+                    fail_msg("%s, sample %d", test->name, at + lane);
+        }
+    }
+}
+
+static void only_what_ptx_allows_may_differ(void **state)
+{
+    static const struct {
+        const char *name;
+        uint64_t operands[OPERANDS], expected, actual;
+        bool agree;
+    } PAIRS[] = {
+        {"div.u32", {7, 0}, 1, 2, true},
+        {"div.u32", {7, 1}, 1, 2, false},
+        {"div.rn.f32", {7, 0}, 1, 2, false},
+        {"add.f32", {0}, 0x7FFFFFFF, 0x7FC00000, false},
+        {"add.f64", {ONES, 0}, ONES, ONES - 1, false},
+        {"add.f64", {ONES, ONES - 1}, ONES, ONES - 1, true},
+        {"add.f64", {ONES, ONES - 1}, ONES, 0, false},
+        {"ex2.approx.f32", {0}, 0x3F800002, 0x3F800000, true},
+        {"ex2.approx.f32", {0}, 0x3F800003, 0x3F800000, false},
+        {"ex2.approx.ftz.f32", {0}, 0, 0x800000, true},
+        {"ex2.approx.f32", {0}, 0, 0x800000, false},
+        {"sin.approx.f32", {0x40490FDB}, 0, 0x35000000, true},
+        {"sin.approx.f32", {0x40490FDB}, 0, 0x35800000, false},
+        {"sqrt.approx.f32", {0}, 0x7FFFFFFF, 0, false},
+        {"sqrt.approx.f32", {0}, 0, 0x80000000, false},
+    };
+    Cases cases = alu_cases();
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
+        const Case *test = cases.list.at;
+        while (!text_equal(test->name, PAIRS[i].name))
+            assert_true(++test < cases.list.at + cases.list.count);
+        if (results_agree(test, PAIRS[i].operands, PAIRS[i].expected, PAIRS[i].actual) !=
+            PAIRS[i].agree)
+            fail_msg("pair %zu, of %s", i, test->name);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integers_wrap_saturate_and_never_trap),
+        cmocka_unit_test(bits_are_moved_and_counted),
+        cmocka_unit_test(comparisons_know_signs_and_nans),
+        cmocka_unit_test(floats_round_flush_and_saturate),
+        cmocka_unit_test(conversions_round_once_and_saturate),
+        cmocka_unit_test(decoding_describes_sources_and_refuses_the_rest),
+        cmocka_unit_test(atomics_are_found_among_their_qualifiers),
+        cmocka_unit_test(every_row_has_a_conformance_case),
+        cmocka_unit_test(every_form_ignores_high_bits_and_works_in_place),
+        cmocka_unit_test(only_what_ptx_allows_may_differ),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
