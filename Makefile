@@ -7,7 +7,7 @@ LAB_TARGETS := $(foreach lab,$(LABS),lab$(firstword $(subst -, ,$(lab))))
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: help all programs demo test test-gpu lint format bench clean FORCE $(LAB_TARGETS)
+.PHONY: help all programs demo test test-all test-gpu lint format bench clean FORCE $(LAB_TARGETS)
 MAKEFLAGS += --no-builtin-rules
 
 help:
@@ -16,6 +16,7 @@ help:
 	@echo 'make all        build every lab'
 	@echo 'make demo       install what is missing, build, and show the grader at work'
 	@echo 'make test       install what is missing, and run the tests; needs no GPU'
+	@echo 'make test-all   grade, in the simulator, every sample solution that make test leaves out'
 	@echo 'make test-gpu   grade every skeleton, reference and sample solution on a GPU'
 	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
@@ -28,6 +29,7 @@ clean:
 
 SETUP_demo := cuda
 SETUP_test := cuda test
+SETUP_test-all := cuda
 SETUP_test-gpu := cuda
 SETUP_lint := cuda test lint
 SETUP_format := cuda lint
@@ -60,7 +62,8 @@ LIBS := -lm -ldl -pthread
 objects = $(patsubst %.c,build/obj/%.o,$(wildcard $(1)))
 ENGINE := $(call objects,$(foreach part,base build course judge ptx report run timing,grader/$(part)/*.c))
 WORKER := $(call objects,grader/worker/*.c grader/ptx/names.c)
-PROGRAMS := grade build/bin/worker build/bin/keeper
+SIMULATOR := $(call objects,grader/sim/*.c grader/sim/*/*.c grader/ptx/*.c grader/base/pool.c grader/base/text.c)
+PROGRAMS := grade build/bin/worker build/bin/keeper build/lib/libwarpsim.so
 
 # Rewritten only when its contents change, which then rebuilds every object.
 build/flags: FORCE
@@ -73,6 +76,8 @@ build/obj/%.o: %.c build/flags
 
 # Patterns fill hundreds of megabytes in a grading, and gain from the vectoriser.
 build/obj/grader/judge/patterns.o: EXTRA_OPTIONS := -O3
+# The simulator's loops over a warp do too, and its floats must round exactly as they are written.
+build/obj/grader/sim/%.o: EXTRA_OPTIONS := -O3 -frounding-math -ffp-contract=off -fno-semantic-interposition
 
 define link
 @mkdir -p $(@D)
@@ -90,9 +95,18 @@ build/bin/worker: $(WORKER) grader/worker/exports.list
 build/bin/keeper: $(call objects,grader/keeper/*.c)
 	$(call link)
 
+# Every call of the real runtime that the simulator lacks becomes a stub that names itself.
+build/generated/stubs.c: grader/sim/runtime/stubs.sh build/flags
+	@mkdir -p $(@D)
+	@$< "$(cudart)" > $@
+
+# -Bsymbolic keeps its own calls from going through the worker's wrappers.
+build/lib/libwarpsim.so: $(SIMULATOR) build/obj/build/generated/stubs.o grader/sim/exports.map
+	$(call link,-shared -Xlinker -Bsymbolic -Xlinker --version-script=grader/sim/exports.map)
+
 programs: $(PROGRAMS)
 
--include $(wildcard build/obj/*/*.d build/obj/*/*/*.d)
+-include $(wildcard build/obj/*/*.d build/obj/*/*/*.d build/obj/*/*/*/*.d)
 
 # ---- The labs
 

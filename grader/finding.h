@@ -19,6 +19,7 @@ typedef enum {
 } FindingKind;
 
 enum { FINDING_MAX_SITES = 2 };
+enum { KEPT_PRINTED_BYTES = 2048 }; // of what a task prints
 
 // A place in the student's file, and what happened there.
 typedef struct {

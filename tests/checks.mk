@@ -8,6 +8,10 @@ build/obj/tests/%.o: EXTRA_OPTIONS = -Itests $(TOOL_FLAGS)
 build/tests/%_test: build/obj/tests/unit/%_test.o $(TEST_SUPPORT) $(ENGINE)
 	$(call link,-rdynamic $(TOOL_FLAGS) -lcmocka)
 
+build/tests/sim_print_test: build/obj/grader/sim/runtime/print.o
+
+include tests/conformance/rules.mk
+
 build/tests/fake_cudart.so: build/obj/tests/fixtures/fake_cudart.o
 	$(call link,-shared)
 
@@ -16,10 +20,15 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	@rm -rf build/tests/cache
 	@failed=0; for program in $(UNIT_TESTS) tests/setup_test.sh; do \
 	    $$program || failed=1; \
-	done; exit $$failed
+	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
-test-gpu: $(PROGRAMS)
+test-all: $(PROGRAMS) conformance
+	@tests/conformance/run.sh --sim-only
+	@PART=rest tests/course_test.sh --sim
+
+test-gpu: $(PROGRAMS) conformance
 	@tests/course_test.sh --gpu
+	@tests/conformance/run.sh
 
 sources = $(sort $(shell find common grader labs solutions tests scripts -type f -name '$(1)'))
 
@@ -39,7 +48,7 @@ build/lint/%.o: %.c build/flags
 	@mkdir -p $(@D)
 	@"$(cc)" $(C_OPTIONS) -Itests $(TOOL_FLAGS) -O2 -Werror -MMD -MP -c $< -o $@
 
--include $(wildcard build/lint/*/*.d build/lint/*/*/*.d)
+-include $(wildcard build/lint/*/*.d build/lint/*/*/*.d build/lint/*/*/*/*.d)
 
 lint-cppcheck:
 	@cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \

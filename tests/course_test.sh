@@ -3,9 +3,12 @@
 # are right but slow, right/ files pass, and each wrong/ file gets the finding that it states:
 #
 #     // expect: TASK KIND CONCEPT     CONCEPT may list several, as in a|b
-#     // needs: race-check             or gpu; optional
+#     // needs: race-check             only the race check is sure to expose it; optional
+#     // needs: gpu                    it takes a size beyond the simulator's reach; optional
 #
-# SEED replays a run. JOBS is the number of untimed gradings at a time.
+# SEEDS lists the seeds to grade each file with; without it, each gets one fresh seed. JOBS is the
+# number of untimed gradings at a time. PART=sample takes each skeleton, each reference and one
+# wrong/ file a lab, and PART=rest takes all the others.
 # Exit status: 0 all passed, 1 a failure, 2 wrong call, 3 no GPU.
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
@@ -13,9 +16,10 @@ shopt -s nullglob
 cd "$(dirname "$0")/.." || exit 2
 
 MODE=${1:-}
-JOBS=${JOBS:-1}
-if [[ $MODE != --gpu && $MODE != --sim || ! $JOBS =~ ^[1-9][0-9]*$ ]]; then
-    echo "usage: [SEED=N] [JOBS=N] $0 --gpu|--sim [LAB...]" >&2
+JOBS=${JOBS:-$(nproc)}
+PART=${PART:-all}
+if [[ $MODE != --gpu && $MODE != --sim || ! $JOBS =~ ^[1-9][0-9]*$ || ! $PART =~ ^(all|sample|rest)$ ]]; then
+    echo "usage: [SEEDS='N...'] [JOBS=N] [PART=sample|rest] $0 --gpu|--sim [LAB...]" >&2
     exit 2
 fi
 shift
@@ -28,7 +32,7 @@ started=0
 
 # Turns the grader's JSON, which has one field a line, into lines that grep can match whole:
 #     lab NAME    score N    max_score N    task TASK STATUS    finding TASK KIND CONCEPT
-#     speed TASK status STATUS    speed TASK score N
+#     unchecked_score N    race_checked TASK true    speed TASK status STATUS    speed TASK score N
 facts() {
     awk '
         {
@@ -37,9 +41,10 @@ facts() {
         }
         /[[{]$/ { outer[++depth] = path; if (value != "") path = path "/" key; next }
         /^ *[]}],?$/ { path = outer[depth--]; next }
-        path == "" && key ~ /^(lab|score|max_score)$/ { print key, value }
+        path == "" && key ~ /^(lab|score|max_score|unchecked_score)$/ { print key, value }
         path == "/tasks" && key == "name" { task = value }
         path == "/tasks" && key == "status" { print "task", task, value }
+        path == "/tasks" && key == "race_checked" { print "race_checked", task, value }
         path == "/tasks/speed" && key ~ /^(status|score)$/ { print "speed", task, key, value }
         path == "/tasks/findings" && key == "kind" { kind = value }
         path == "/tasks/findings" && key == "concept" { print "finding", task, kind, value }
@@ -51,7 +56,7 @@ facts() {
 grade() {
     local wanted=$1 status
     shift
-    ./grade "$@" "$MODE" ${SEED:+--seed "$SEED"} --format json >"$dir/json" 2>"$dir/stderr"
+    ./grade "$@" "$MODE" ${seed:+--seed "$seed"} --format json >"$dir/json" 2>"$dir/stderr"
     status=$?
     facts <"$dir/json" >"$dir/facts"
     [[ $status =~ ^$wanted$ ]] || fail "exit status $status, expected $wanted"
@@ -87,23 +92,28 @@ falls_short() {
     ! grep -q '^finding [^ ]* compile ' "$dir/facts" || fail "it does not compile"
 }
 
-earns_full_marks() {
-    grade 0 "$@" && require 'max_score [1-9].*' || return
-    [[ $(fact score) == "$(fact max_score)" ]] || fail "scored $(fact score) of $(fact max_score)"
-}
-
 # A file may leave tasks out, and then the grader exits with 1.
 passes_what_it_defines() {
     local task
     grade '[01]' "$@" && require 'task [^ ]+ passed' || return
     for task in $(defined_tasks); do
-        require "task $task passed" || return
+        require "task $task passed" && require "race_checked $task true" || return
     done
+}
+
+# In the simulator, the speed points are neither earned nor lost.
+earns_full_marks() {
+    local open=0
+    passes_what_it_defines "$@" && require 'max_score [1-9].*' || return
+    [[ $MODE == --gpu ]] || open=$(fact unchecked_score)
+    awk "BEGIN { exit !($(fact score) + $open == $(fact max_score)) }" ||
+        fail "scored $(fact score) of $(fact max_score)"
 }
 
 is_right_but_slow() {
     local task
     passes_what_it_defines "$@" || return
+    [[ $MODE == --gpu ]] || return 0
     for task in $(defined_tasks); do
         require "speed $task status failed" && require "speed $task score 0(\.0+)?" || return
     done
@@ -131,9 +141,16 @@ next_check() {
     mkdir "$dir" && touch "$dir"/{json,stderr,facts}
 }
 
+on_each_seed() {
+    local seed
+    for seed in ${SEEDS:-''}; do
+        "$@" || return
+    done
+}
+
 # run TITLE CHECK ARGUMENT...
 run() {
-    if "${@:2}" >"$dir/why"; then
+    if on_each_seed "${@:2}" >"$dir/why"; then
         touch "$dir/passed"
         echo "pass  $1"
         return
@@ -170,42 +187,60 @@ skip() {
     echo "skip  $1"
 }
 
+# A grading is only timed on a GPU.
+check_timed() {
+    if [[ $MODE == --gpu ]]; then check_alone "$@"; else check_in_parallel "$@"; fi
+}
+
 check_wrong_file() {
-    local lab=$1 file=$2 needs
-    needs=$(stated needs "$file")
-    if grep -qx race-check <<<"$needs"; then
-        skip "$file needs the race check"
-    elif [[ $MODE != --gpu ]] && grep -qx gpu <<<"$needs"; then
+    local lab=$1 file=$2
+    if [[ $MODE != --gpu && $(stated needs "$file") == gpu ]]; then
         skip "$file needs a GPU"
     else
         check_in_parallel "$file" gets_its_finding "$lab" "$file"
     fi
 }
 
-check_lab() {
-    local lab tasks task file
-    # The skeleton's report also gives the lab's folder, however it was named, and its tasks.
-    check_alone "$1 skeleton falls short" falls_short "$1"
-    lab=$(fact lab)
-    tasks=$(fact task | cut -d ' ' -f 1)
-    [[ -n $lab ]] || return
+# check_sample LAB WRONG_FILE
+check_sample() {
+    check_in_parallel "$1 skeleton falls short" falls_short "$1"
+    check_timed "$1 reference earns full marks" earns_full_marks "$1" --reference
+    [[ -z $2 ]] || check_wrong_file "$1" "$2"
+}
 
-    check_alone "$lab reference earns full marks" earns_full_marks "$lab" --reference
+# check_rest LAB WRONG_FILE
+check_rest() {
+    local lab=$1 task file baseline=labs/$1/baseline.cu
     if [[ -f solutions/$lab/tuned.cu ]]; then
-        check_alone "$lab tuned earns full marks" earns_full_marks "$lab" --tuned
+        check_timed "$lab tuned earns full marks" earns_full_marks "$lab" --tuned
     fi
-    check_alone "$lab baseline is right but slow" \
-        is_right_but_slow "$lab" --file "labs/$lab/baseline.cu"
-    for task in $tasks; do
-        check_alone "$lab $task has a wrong/ file" has_wrong_file "$lab" "$task"
+    if [[ -f $baseline && -n $(stated expect "$baseline") ]]; then
+        check_in_parallel "$lab baseline breaks a rule" gets_its_finding "$lab" "$baseline"
+    elif [[ -f $baseline ]]; then
+        check_timed "$lab baseline is right but slow" is_right_but_slow "$lab" --file "$baseline"
+    fi
+    for task in $(described "$lab" tasks); do
+        check_in_parallel "$lab $task has a wrong/ file" has_wrong_file "$lab" "$task"
     done
-
     for file in "solutions/$lab/right/"*.cu; do
         check_in_parallel "$file" passes_what_it_defines "$lab" --file "$file" --no-speed
     done
     for file in "solutions/$lab/wrong/"*.cu; do
-        check_wrong_file "$lab" "$file"
+        [[ $file == "$2" ]] || check_wrong_file "$lab" "$file"
     done
+}
+
+described() {
+    ./grade "$1" --describe | sed -n "s/^$2 = //p"
+}
+
+check_lab() {
+    local lab sampled
+    lab=$(described "$1" lab)
+    [[ -n $lab ]] || fail "FAIL  ./grade $1 --describe" || exit
+    sampled=$(grep -lx '// needs: race-check' "solutions/$lab/wrong/"*.cu </dev/null | head -n 1)
+    [[ $PART == rest ]] || check_sample "$lab" "$sampled"
+    [[ $PART == sample ]] || check_rest "$lab" "$sampled"
 }
 
 require_gpu() {
@@ -228,8 +263,11 @@ main() {
     fi
     ((${#labs[@]} > 0)) || fail "FAIL  labs/ holds no lab" || exit
 
-    [[ $MODE != --gpu ]] || require_gpu
-    ./grade build all --solutions || fail "FAIL  ./grade build all --solutions" || exit
+    if [[ $MODE == --gpu ]]; then
+        require_gpu
+        # Compiling beside a timed grading would disturb it.
+        ./grade build all --solutions || fail "FAIL  ./grade build all --solutions" || exit
+    fi
     for lab in "${labs[@]}"; do
         check_lab "${lab%/}"
     done

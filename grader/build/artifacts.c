@@ -60,6 +60,12 @@ BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab
     return submission_spec(pool, machine, lab, lab_file_path(pool, machine, lab, file));
 }
 
+BuildSpec debug_spec(BuildSpec spec)
+{
+    spec.flavour = BUILD_DEBUG;
+    return spec;
+}
+
 BuildSpec device_helpers_spec(Pool *pool, const Machine *machine)
 {
     BuildSpec spec = {BUILD_OPTIMISED,

@@ -24,6 +24,8 @@ const char *lab_file_path(Pool *pool, const Machine *machine, const LoadedLab *l
 BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *lab,
                           const char *path);
 BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file);
+// The same file, for the race check.
+BuildSpec debug_spec(BuildSpec spec);
 BuildSpec device_helpers_spec(Pool *pool, const Machine *machine);
 
 #endif

@@ -46,9 +46,10 @@ static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *
         LIST_PUSH(pool, &command, "-ccbin");
         LIST_PUSH(pool, &command, tools->host_cxx);
         int arch = machine->arch;
-        options =
-            pool_format(pool, "%s -lineinfo -gencode arch=compute_%d,code=[sm_%d,compute_%d] %s",
-                        CUDA_OPTIONS, arch, arch, arch, spec->name);
+        bool debug = spec->flavour == BUILD_DEBUG;
+        options = pool_format(pool, "%s %s -gencode arch=compute_%d,code=[%scompute_%d] %s",
+                              CUDA_OPTIONS, debug ? "-G" : "-lineinfo", arch,
+                              debug ? "" : pool_format(pool, "sm_%d,", arch), arch, spec->name);
     }
     Strings words = text_split(pool, options, " ");
     for (size_t i = 0; i < words.count; i++)

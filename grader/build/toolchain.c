@@ -3,7 +3,10 @@
 
 #include "base/keyvalue.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
+#include <unistd.h>
 
 Error toolchain_read(Pool *pool, const Course *course, Toolchain *toolchain)
 {
@@ -30,4 +33,19 @@ int toolchain_arch_for(const Toolchain *toolchain, int card_arch)
         if (arch > best && arch <= card_arch)
             best = arch;
     return (int)best;
+}
+
+const char *toolchain_find_tool(Pool *pool, const Toolchain *toolchain, const char *name)
+{
+    const char *nvcc = toolchain->nvcc, *path = getenv("PATH");
+    Strings folders = text_split(
+        pool,
+        pool_format(pool, "%.*s:%s", (int)(file_base_name(nvcc) - nvcc), nvcc, path ? path : ""),
+        ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *program = pool_format(pool, "%s/%s", folders.at[i], name);
+        if (program[0] == '/' && access(program, X_OK) == 0)
+            return program;
+    }
+    return NULL;
 }

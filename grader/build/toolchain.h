@@ -16,4 +16,7 @@ Error toolchain_read(Pool *pool, const Course *course, Toolchain *toolchain);
 // The architecture to build for: the card's own, or the nearest below it that the toolkit knows.
 int toolchain_arch_for(const Toolchain *toolchain, int card_arch);
 
+// A program of the toolkit, beside nvcc or on PATH. NULL if it is not installed.
+const char *toolchain_find_tool(Pool *pool, const Toolchain *toolchain, const char *name);
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/plan.h"
 #include "course/tasks.h"
+#include "judge/stages.h"
 #include "judge/values.h"
 #include "report/progress.h"
 #include "timing/sampler.h"
@@ -166,8 +167,7 @@ static ExitStatus bench_labs(const Invocation *invocation, Bench *bench)
          "| task | input | elements | tuned | peer | reference | baseline "
          "|\n|---|---|---|---|---|---|---|");
     for (size_t i = 0; i < invocation->labs.count; i++) {
-        ExitStatus status = bench_lab(invocation, bench, &invocation->labs.at[i]);
-        worst = status > worst ? status : worst;
+        worst = worse_status(worst, bench_lab(invocation, bench, &invocation->labs.at[i]));
     }
     return worst;
 }
@@ -187,7 +187,7 @@ ExitStatus command_bench(const Invocation *invocation)
     Build helpers = compile(pool, machine, &helpers_spec);
     if (!helpers.library)
         return complain_of(&helpers.failure);
-    WorkerSpec spec = {MODE_GUARDED, machine->toolchain.cudart, helpers.library};
+    WorkerSpec spec = gpu_worker(machine, helpers.library);
     Error error = session_open(pool, &machine->course, &spec, &bench.session);
     if (error)
         return complain(EXIT_UNGRADED, "%s", error);

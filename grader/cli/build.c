@@ -9,6 +9,14 @@
 
 typedef LIST(BuildSpec) Specs;
 
+// A file that will be graded is built twice: to run, and for the race check.
+static void add_graded(Pool *pool, Specs *specs, BuildSpec spec)
+{
+    LIST_PUSH(pool, specs, spec);
+    if (!text_ends(spec.path, "/peer.cu"))
+        LIST_PUSH(pool, specs, debug_spec(spec));
+}
+
 static void add_solutions(const Invocation *invocation, const LoadedLab *lab, Specs *specs)
 {
     static const char *const PARTS[] = {"", "/right", "/wrong"};
@@ -19,17 +27,17 @@ static void add_solutions(const Invocation *invocation, const LoadedLab *lab, Sp
         Strings names = folder_list(pool, folder);
         for (size_t i = 0; i < names.count; i++)
             if (text_ends(names.at[i], ".cu"))
-                LIST_PUSH(pool, specs,
-                          submission_spec(pool, invocation->machine, lab,
-                                          pool_format(pool, "%s/%s", folder, names.at[i])));
+                add_graded(pool, specs,
+                           submission_spec(pool, invocation->machine, lab,
+                                           pool_format(pool, "%s/%s", folder, names.at[i])));
     }
 }
 
 static void add_lab(const Invocation *invocation, const LoadedLab *lab, Specs *specs)
 {
     Pool *pool = invocation->pool;
-    LIST_PUSH(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_SKELETON));
-    LIST_PUSH(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_REFERENCE));
+    add_graded(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_SKELETON));
+    add_graded(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_REFERENCE));
     bool timed = false;
     for (size_t i = 0; i < lab_task_count(lab->table); i++)
         timed |= task_timed_count(&lab->table->tasks[i]) > 0;
@@ -52,6 +60,8 @@ static ExitStatus show_build(const Invocation *invocation, const BuildSpec *spec
                              const Build *build)
 {
     const char *path = spec->path + strlen(invocation->machine->course.root) + 1;
+    if (spec->flavour == BUILD_DEBUG) // whatever there is to say, the optimised build said it
+        return EXIT_PASSED;
     if (build->library)
         return show_warnings(invocation, path, build->log);
     complain(EXIT_FELL_SHORT, "%s does not compile:", path);
@@ -78,14 +88,12 @@ ExitStatus command_build(const Invocation *invocation)
     const Build *builds = compile_all(pool, machine, specs.at, specs.count);
     progress_clear();
     for (size_t i = 0; i < specs.count && worst != EXIT_UNGRADED; i++) {
-        ExitStatus status = show_build(invocation, &specs.at[i], &builds[i]);
-        worst = status > worst ? status : worst;
+        worst = worse_status(worst, show_build(invocation, &specs.at[i], &builds[i]));
     }
     const char *name =
         invocation->whole_course ? "all" : lab_short_name(pool, invocation->labs.at[0].folder);
     if (worst == EXIT_PASSED)
         printf("Built %s for %s (sm_%d). Grade with: ./grade %s\n", name,
-               machine->has_card ? machine->card_name : "no card in particular", machine->arch,
-               name);
+               machine->has_card ? machine->card_name : "the simulator", machine->arch, name);
     return worst;
 }

@@ -14,11 +14,6 @@
 #define MAX_SEED ((1LL << 53) - 1)
 enum { FRESH_SEEDS = 1000000 };
 
-static ExitStatus worse(ExitStatus a, ExitStatus b)
-{
-    return a > b ? a : b;
-}
-
 static ExitStatus check_destination(const Options *options, const char *path)
 {
     const char *const read[] = {options->file, options->rubric, options->from_records};
@@ -61,7 +56,7 @@ static ExitStatus choose_seed(const Options *options, uint64_t *seed)
 static ExitStatus choose_device(const Invocation *invocation)
 {
     if (invocation->options->sim)
-        return complain(EXIT_UNGRADED, "this version has no simulator: grading needs a GPU");
+        return EXIT_PASSED;
     progress_show("looking for a GPU");
     machine_find_card(invocation->pool, invocation->machine);
     if (invocation->options->gpu && !invocation->machine->has_card)
@@ -108,17 +103,17 @@ static ExitStatus finish(const Invocation *invocation, const Report *report)
         const Output *output = &options->outputs.at[i];
         if (output->path) {
             output->format->write(pool, text_open(&text), report);
-            status = worse(status, save(pool, output->path, &text));
+            status = worse_status(status, save(pool, output->path, &text));
         } else if (!text_is_shown(options)) {
             output->format->write(pool, stdout, report);
         }
     }
     if (options->save_records) {
         records_write(text_open(&text), report->results.at[0].lab, report->results.at[0].records);
-        status = worse(status, save(pool, options->save_records, &text));
+        status = worse_status(status, save(pool, options->save_records, &text));
     }
     for (size_t i = 0; i < report->results.count; i++)
-        status = worse(status, result_exit_status(&report->results.at[i]));
+        status = worse_status(status, result_exit_status(&report->results.at[i]));
     return status;
 }
 
@@ -169,6 +164,11 @@ static ExitStatus grade_labs(const Invocation *invocation)
     if (status || (status = choose_device(invocation)))
         return status;
 
+    if (invocation->options->sanitize) {
+        for (size_t i = 0; i < count && status != EXIT_UNGRADED; i++)
+            status = worse_status(status, sanitize(pool, &gradings[i]));
+        return status;
+    }
     Report report = {.whole_course = invocation->whole_course};
     Records *records = pool_alloc(pool, count * sizeof *records);
     for (size_t i = 0; i < count; i++) {

@@ -35,6 +35,8 @@ static const Flag FLAGS[] = {
     {"--from-records", "PATH", MEMBER(from_records), "grade", "score such a file, running nothing"},
     {"--describe", NULL, MEMBER(describe), "grade",
      "print the lab's tasks, points, rules and hints"},
+    {"--sanitize", NULL, MEMBER(sanitize), "grade",
+     "run the smaller cases under compute-sanitizer"},
     {"--solutions", NULL, MEMBER(solutions), "build", "build: all of solutions/ too"},
     {"--strict", NULL, MEMBER(strict), "build", "build: as --solutions, and a warning is an error"},
     {"--sizes", "'20 24'", MEMBER(sizes), "bench", "bench: powers of two, in elements of 4 bytes"},
@@ -48,6 +50,10 @@ static const char *const EXCLUSIVE[] = {
     "--gpu --sim --from-records",
     "--n --input --from-records",
     "--seed --from-records",
+    "--sanitize --sim",
+    "--sanitize --describe --from-records",
+    "--sanitize --describe --save-records",
+    "--sanitize --format",
     "--task --from-records",
 };
 

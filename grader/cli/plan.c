@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+// One case that the user asks for may go further than the standard ones.
+enum { SINGLE_RACE_MAX_N = 1 << 17, SINGLE_SIM_MAX_N = 1 << 24 };
+
 // The path from the course's root if that names the same file from here, as it usually does.
 static const char *shortest(const Invocation *invocation, const char *path)
 {
@@ -95,6 +98,9 @@ static ExitStatus plan_single_case(const Invocation *invocation, Grading *gradin
     Case *single = pool_alloc(pool, sizeof *single);
     *single = case_from(pool, task, (LabCase){&LAB_RANDOM, (int)n, options->args, options->input});
     single->from_user = true;
+    single->spec.reach = single->spec.n <= SINGLE_RACE_MAX_N  ? LAB_RACE_CHECKED
+                         : single->spec.n <= SINGLE_SIM_MAX_N ? LAB_SIMULATED
+                                                              : LAB_GPU_ONLY;
     grading->single_case = single;
     return try_case(grading, task, single);
 }

@@ -12,4 +12,7 @@ ExitStatus plan_grading(const Invocation *invocation, const LoadedLab *lab, uint
 // Marks the task that --task names, or else every task.
 ExitStatus plan_tasks(const Invocation *invocation, const Lab *lab, bool selected[LAB_MAX_TASKS]);
 
+// For --sanitize. In sanitize.c.
+ExitStatus sanitize(Pool *pool, const Grading *grading);
+
 #endif

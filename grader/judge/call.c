@@ -202,6 +202,9 @@ Request call_request(const Call *call, const char *library, int timed_repeats)
                             .bytes = slot->bytes,
                             .element_bytes = slot->elements ? slot->bytes / slot->elements : 0,
                             .offset = slot->offset};
+        // Under a `check`, the tail of an array may be left unspecified.
+        arg->result_bytes =
+            call->task->check ? arg->element_bytes * (slot->elements == 1) : slot->bytes;
         snprintf(arg->name, sizeof arg->name, "%s", slot->arg->name);
     }
     return request;

@@ -94,6 +94,12 @@ static bool lacks_diagnosis(const Finding *finding)
     return text_equal(finding->concept, UNDIAGNOSED);
 }
 
+// Each further case would cost as long again.
+static bool never_ends(const Finding *finding)
+{
+    return finding->kind == FINDING_TIMEOUT || text_equal(finding->concept, "deadlock");
+}
+
 static void note_outcome(const Outcome *outcome, int group, CheckRecord *record)
 {
     if (outcome->status == REPLY_NOT_ATTEMPTED || outcome->status == REPLY_NO_DEVICE) {
@@ -123,7 +129,8 @@ static bool check_group(Pool *pool, const Checker *checker, const LabTask *task,
         Outcome outcome = run_case(pool, checker, task, c, record);
         note_outcome(&outcome, group, record);
         if (record->state != CHECK_RAN ||
-            (outcome.has_finding && outcome.finding.kind == FINDING_TIMEOUT))
+            (outcome.has_finding &&
+             (checker->stops_at_first_failure || never_ends(&outcome.finding))))
             return false;
     }
     if (record->groups[group] == GROUP_UNTRIED)

@@ -13,6 +13,7 @@ typedef struct {
     const PtxModule *ptx; // of the library, to see what the launched kernels can reach
     uint64_t seed;
     double time_limit_s;
+    bool stops_at_first_failure;
 } Checker;
 
 // A group stops at its first failure, or a little later if that failure has no diagnosis.

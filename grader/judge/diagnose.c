@@ -63,10 +63,11 @@ static void find_uncleared(Call *call, const Slot *slot, size_t first)
         added_to |= !is_garbage(call, slot, i);
     }
     if (added_to)
-        lab_diagnose(&call->call, "not_cleared",
-                     "That is the right answer added to the garbage that %s started with. Is it "
-                     "cleared before the kernel adds to it?",
-                     slot->arg->name);
+        lab_diagnose(
+            &call->call, "not_cleared",
+            "That is the right answer added to the garbage that outputs, scratch and shared memory "
+            "start with. Is %s, and any total on the way to it, cleared before anything is added?",
+            slot->arg->name);
 }
 
 // Whether the outputs are right for elements `from` to `to` of the input alone.

@@ -2,16 +2,19 @@
 #include "judge/grading.h"
 
 #include "base/digest.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "course/tasks.h"
 #include "judge/check.h"
 #include "judge/score.h"
+#include "judge/stages.h"
 #include "report/progress.h"
+#include "sim/core.h"
 #include "timing/rounds.h"
 
 #include <string.h>
 
-enum { BUILT_SUBMISSION, BUILT_HELPERS, BUILT_COUNT };
+enum { BUILT_SUBMISSION, BUILT_DEBUG, BUILT_HELPERS, BUILT_COUNT };
 
 static Finding unsupported(const char *concept, Error error)
 {
@@ -28,11 +31,17 @@ static Error read_ptx(Pool *pool, const char *library, PtxModule *ptx)
     return error ? error : ptx_parse(pool, text, ptx);
 }
 
-static Cases cases_for(Pool *pool, const Grading *grading, const LabTask *task)
+Cases grading_cases(Pool *pool, const Grading *grading, const LabTask *task, LabReach reach)
 {
-    if (grading->single_case)
-        return (Cases){(Case *)grading->single_case, 1};
-    return cases_of(pool, task, grading->machine->resident_threads);
+    int resident = reach == LAB_GPU_ONLY ? grading->machine->resident_threads
+                                         : SIM_MULTIPROCESSORS * SIM_THREADS_EACH;
+    Cases all = grading->single_case ? (Cases){(Case *)grading->single_case, 1}
+                                     : cases_of(pool, task, resident);
+    Cases reached = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (all.at[i].spec.reach <= reach)
+            LIST_PUSH(pool, &reached, all.at[i]);
+    return reached;
 }
 
 // Only a correct task is timed, and the scoring decides what is correct.
@@ -53,26 +62,96 @@ static void time_correct_tasks(Pool *pool, const Grading *grading, const Checker
     time_in_rounds(pool, &timing);
 }
 
-static void run_on_gpu(Pool *pool, const Grading *grading, const Build *builds, Records *records)
+// The card's share of the checks is one job, and each task in each simulated stage is another.
+typedef struct {
+    int task; // -1 for every task, on the card
+    bool checks;
+} Job;
+
+typedef struct {
+    const Grading *grading;
+    const Build *builds;
+    Records *records;
+    LIST(Job) jobs;
+    Checker on_gpu; // its session is NULL without a card
+} Checks;
+
+static CheckRecord stopped(Finding reason)
 {
-    const Machine *machine = grading->machine;
-    const Lab *table = grading->lab->table;
-    PtxModule ptx;
+    return (CheckRecord){.state = CHECK_STOPPED, .reason = reason};
+}
+
+static CheckRecord simulate(Pool *pool, const Checks *all, const LabTask *task, bool checks)
+{
+    const Grading *grading = all->grading;
+    const Build *build = &all->builds[checks ? BUILT_DEBUG : BUILT_SUBMISSION];
+    Cases cases = grading_cases(pool, grading, task, checks ? LAB_RACE_CHECKED : LAB_SIMULATED);
+    if (cases.count == 0)
+        return checks ? (CheckRecord){CHECK_RAN}
+                      : stopped(unsupported("too_large", "a case of this size needs a GPU"));
+    if (!build->library)
+        return stopped(unsupported(
+            "no_debug_build",
+            pool_format(pool, "the file does not compile with -G, as the race check needs: %s",
+                        build->failure.message)));
     Session session;
-    WorkerSpec spec = {MODE_GUARDED, machine->toolchain.cudart, builds[BUILT_HELPERS].library};
-    Error error = read_ptx(pool, builds[BUILT_SUBMISSION].library, &ptx);
-    if (error || (error = session_open(pool, &machine->course, &spec, &session))) {
-        records->build_failure = unsupported("cannot_start", error);
+    WorkerSpec spec = simulator_worker(pool, grading->machine, checks);
+    Error error = session_open(pool, &grading->machine->course, &spec, &session);
+    if (error)
+        return stopped(unsupported("cannot_start", error));
+    Checker checker = {&session, build->library, &(PtxModule){0}, grading->seed,
+                       grading->rubric->time_limit_s};
+    CheckRecord record = check_task(pool, &checker, task, cases);
+    session_close(&session);
+    return record;
+}
+
+static void run_job(Pool *pool, void *context, size_t index)
+{
+    Checks *all = context;
+    const LabTask *tasks = all->grading->lab->table->tasks;
+    Job job = all->jobs.at[index];
+    if (job.task >= 0) {
+        TaskRecords *records = &all->records->tasks[job.task];
+        *(job.checks ? &records->races : &records->outputs) =
+            simulate(pool, all, &tasks[job.task], job.checks);
         return;
     }
-    Checker checker = {&session, builds[BUILT_SUBMISSION].library, &ptx, grading->seed,
-                       grading->rubric->time_limit_s};
-    for (size_t i = 0; i < lab_task_count(table); i++)
-        if (grading->selected[i])
-            records->tasks[i].outputs = check_task(pool, &checker, &table->tasks[i],
-                                                   cases_for(pool, grading, &table->tasks[i]));
-    if (!records->untimed)
-        time_correct_tasks(pool, grading, &checker, records);
+    for (size_t i = 0; i < LAB_MAX_TASKS; i++)
+        if (all->grading->selected[i])
+            all->records->tasks[i].outputs =
+                check_task(pool, &all->on_gpu, &tasks[i],
+                           grading_cases(pool, all->grading, &tasks[i], LAB_GPU_ONLY));
+}
+
+static void run_checks(Pool *pool, Checks *all)
+{
+    if (all->on_gpu.session)
+        LIST_PUSH(pool, &all->jobs, (Job){-1});
+    for (int i = LAB_MAX_TASKS - 1; i >= 0; i--) // later tasks tend to take longer
+        for (int checks = all->on_gpu.session != NULL; checks <= 1 && all->grading->selected[i];
+             checks++)
+            LIST_PUSH(pool, &all->jobs, (Job){i, checks});
+    parallel_for(pool, all->jobs.count, parallel_cores(), run_job, all);
+}
+
+static void run_with_gpu(Pool *pool, Checks *all)
+{
+    const Grading *grading = all->grading;
+    const char *library = all->builds[BUILT_SUBMISSION].library;
+    PtxModule ptx;
+    Session session;
+    WorkerSpec spec = gpu_worker(grading->machine, all->builds[BUILT_HELPERS].library);
+    Error error = read_ptx(pool, library, &ptx);
+    if (error || (error = session_open(pool, &grading->machine->course, &spec, &session))) {
+        all->records->build_failure = unsupported("cannot_start", error);
+        return;
+    }
+    all->on_gpu = (Checker){&session, library, &ptx, grading->seed, grading->rubric->time_limit_s};
+    run_checks(pool, all);
+    if (!all->records->untimed)
+        time_correct_tasks(pool, grading, &all->on_gpu, all->records);
+    all->on_gpu = (Checker){0};
     session_close(&session);
 }
 
@@ -89,6 +168,16 @@ static void quote_sources(Pool *pool, const char *source, CheckRecord *check)
         quote_source(pool, source, &check->findings[group]);
 }
 
+static const char *why_untimed(Pool *pool, const Grading *grading)
+{
+    const char *no_card = grading->machine->no_card.message;
+    if (grading->machine->has_card)
+        return grading->skip_speed ? "--no-speed was given" : NULL;
+    return no_card
+               ? pool_format(pool, "it needs a GPU, and %s. `./grade device` says more", no_card)
+               : "it needs a GPU";
+}
+
 static Records begin_records(Pool *pool, const Grading *grading)
 {
     const Machine *machine = grading->machine;
@@ -99,43 +188,48 @@ static Records begin_records(Pool *pool, const Grading *grading)
                        .version = WARPLAB_VERSION,
                        .toolkit = machine->toolchain.nvcc_version,
                        .seed = grading->seed,
-                       .on_gpu = true,
-                       .device_name = machine->has_card ? machine->card_name : "no GPU",
+                       .on_gpu = machine->has_card,
+                       .device_name = machine->has_card ? machine->card_name : "the simulator",
                        .single_case = grading->single_case != NULL,
-                       .untimed = grading->skip_speed ? "--no-speed was given" : NULL};
+                       .untimed = why_untimed(pool, grading)};
     for (size_t i = 0; i < LAB_MAX_TASKS; i++)
         records.tasks[i].selected = grading->selected[i];
     return records;
+}
+
+// Our own file is known to be right, so if it does not compile, the toolchain is at fault.
+static Finding blame_toolchain(const Build *helpers)
+{
+    if (helpers->failure.kind == FINDING_UNSUPPORTED)
+        return helpers->failure;
+    return (Finding){FINDING_UNSUPPORTED, "broken_toolkit",
+                     "the toolchain cannot compile the grader's own kernels",
+                     "Run `make` again, so that it checks the toolchain.",
+                     .listing = helpers->failure.message};
 }
 
 Records grade(Pool *pool, const Grading *grading)
 {
     const Machine *machine = grading->machine;
     Records records = begin_records(pool, grading);
-    BuildSpec specs[BUILT_COUNT] = {submission_spec(pool, machine, grading->lab, grading->file),
+    BuildSpec submission = submission_spec(pool, machine, grading->lab, grading->file);
+    submission.text = grading->source;
+    BuildSpec specs[BUILT_COUNT] = {submission, debug_spec(submission),
                                     device_helpers_spec(pool, machine)};
-    specs[BUILT_SUBMISSION].text = grading->source;
     progress_show("compiling %s", grading->lab->table->source);
     const Build *builds = compile_all(pool, machine, specs, BUILT_COUNT);
 
-    if (!builds[BUILT_HELPERS].library) {
-        // Our own file is known to be right, so the toolchain is at fault whatever was said.
-        records.build_failure = builds[BUILT_HELPERS].failure;
-        if (records.build_failure.kind != FINDING_UNSUPPORTED)
-            records.build_failure =
-                (Finding){FINDING_UNSUPPORTED, "broken_toolkit",
-                          "the toolchain cannot compile the grader's own kernels",
-                          "Run `make` again, so that it checks the toolchain.",
-                          .listing = records.build_failure.message};
-    } else if (!builds[BUILT_SUBMISSION].library) {
+    Checks checks = {grading, builds, &records};
+    if (!builds[BUILT_HELPERS].library)
+        records.build_failure = blame_toolchain(&builds[BUILT_HELPERS]);
+    else if (!builds[BUILT_SUBMISSION].library)
         records.build_failure = builds[BUILT_SUBMISSION].failure;
-    } else if (!machine->has_card) {
-        records.build_failure = machine->no_card;
-    } else {
-        run_on_gpu(pool, grading, builds, &records);
-    }
-    for (size_t i = 0; i < LAB_MAX_TASKS; i++)
+    else
+        (machine->has_card ? run_with_gpu : run_checks)(pool, &checks);
+    for (size_t i = 0; i < LAB_MAX_TASKS; i++) {
         quote_sources(pool, grading->source, &records.tasks[i].outputs);
+        quote_sources(pool, grading->source, &records.tasks[i].races);
+    }
     progress_clear();
     return records;
 }

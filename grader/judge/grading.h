@@ -21,4 +21,7 @@ typedef struct {
 
 Records grade(Pool *pool, const Grading *grading);
 
+// The task's cases that go as far down as `reach`.
+Cases grading_cases(Pool *pool, const Grading *grading, const LabTask *task, LabReach reach);
+
 #endif

@@ -154,6 +154,7 @@ static void walk_task(Walk walk, TaskRecords *task)
 {
     walk_int(walk, "selected", &task->selected);
     walk_check(inside(walk, "outputs"), &task->outputs);
+    walk_check(inside(walk, "races"), &task->races);
     for (int i = 0; i < LAB_MAX_TIMED; i++) {
         TimingRecord *timing = &task->timings[i];
         Walk timed = inside(walk, pool_format(walk.pool, "timing%d", i + 1));

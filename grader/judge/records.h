@@ -49,7 +49,8 @@ typedef struct {
 
 typedef struct {
     int selected;
-    CheckRecord outputs;
+    CheckRecord outputs; // on the card, or else in the simulator
+    CheckRecord races;   // the smaller cases again, with every access checked
     TimingRecord timings[LAB_MAX_TIMED];
 } TaskRecords;
 

@@ -5,6 +5,8 @@
 #include "course/tasks.h"
 #include "judge/technique.h"
 
+static const Finding NEVER_RUN = {FINDING_UNSUPPORTED, "not_run", "the check was not run"};
+
 // One mistake often fails several groups. It is reported once, for the first.
 static void add_finding(Pool *pool, TaskResult *result, const Finding *finding)
 {
@@ -21,12 +23,6 @@ static void fail(Pool *pool, TaskResult *result, const Finding *finding)
 {
     result->status = STATUS_FAILED;
     add_finding(pool, result, finding);
-}
-
-static void leave_unchecked(Pool *pool, TaskResult *result, const Finding *reason)
-{
-    result->status = STATUS_NOT_CHECKED;
-    add_finding(pool, result, reason);
 }
 
 static void score_groups(Pool *pool, const CheckRecord *check, TaskResult *result)
@@ -48,8 +44,11 @@ static void score_timed_outputs(Pool *pool, const TaskRecords *records, TaskResu
         }
 }
 
-static void score_technique(Pool *pool, const CheckRecord *check, TaskResult *result)
+// What was seen executing is better evidence than what the launched kernels could reach.
+static void score_technique(Pool *pool, const TaskRecords *records, TaskResult *result)
 {
+    const CheckRecord *check =
+        records->races.usage_is_typical ? &records->races : &records->outputs;
     Finding finding;
     if (!technique_is_broken(pool, result->task, &check->usage, check->usage_is_typical, &finding))
         return;
@@ -58,14 +57,66 @@ static void score_technique(Pool *pool, const CheckRecord *check, TaskResult *re
     fail(pool, result, &finding);
 }
 
+// The race check runs cases that have run already, in a slower build on a smaller card. If only
+// there a launch is refused or the work runs out, that says nothing of the submission.
+static bool is_artefact(const Finding *finding)
+{
+    return finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_LAUNCH ||
+           finding->kind == FINDING_COMPILE;
+}
+
+static bool is_hazard(const Finding *finding)
+{
+    return finding->kind >= FINDING_RACE && finding->kind <= FINDING_SYNC;
+}
+
+// Returns what kept the race check from its end, or NULL.
+static const Finding *score_races(Pool *pool, const Records *all, const CheckRecord *races,
+                                  TaskResult *result)
+{
+    bool results_right = result->status == STATUS_PASSED;
+    const Finding *obstacle = races->state == CHECK_RAN ? NULL
+                              : races->reason.message   ? &races->reason
+                                                        : &NEVER_RUN;
+    for (int group = 0; group < CASE_GROUPS; group++) {
+        Finding finding = races->findings[group];
+        if (races->groups[group] != GROUP_FAILED || (!results_right && !is_hazard(&finding)))
+            continue;
+        if (is_artefact(&finding)) {
+            Finding *note = pool_alloc(pool, sizeof *note);
+            *note = (Finding){FINDING_UNSUPPORTED, "race_check_stopped",
+                              pool_format(pool, "the race check stopped at %s", finding.message)};
+            obstacle = note;
+            continue;
+        }
+        if (result->status == STATUS_PASSED)
+            finding.advice =
+                pool_format(pool, "%s%s%s gave the right answer this time; it need not.",
+                            finding.advice ? finding.advice : "", finding.advice ? " " : "",
+                            all->on_gpu ? "The GPU" : "The optimised build");
+        fail(pool, result, &finding);
+    }
+    return obstacle;
+}
+
+// The points that a task which was left unchecked has not lost already.
+static double points_still_open(const TaskRecords *records, const TaskResult *result, bool failed)
+{
+    double open =
+        failed ? 0 : result->rubric->group_points[GROUP_RACE_FREE] + result->rubric->speed_points;
+    for (int group = 0; group < CASE_GROUPS; group++)
+        if (records->outputs.groups[group] == GROUP_UNTRIED)
+            open += result->rubric->group_points[group];
+    return open;
+}
+
 static void score_correctness(Pool *pool, const Records *all, const TaskRecords *records,
                               TaskResult *result)
 {
-    static const Finding NEVER_RUN = {FINDING_UNSUPPORTED, "not_run", "the task was not run"};
     const CheckRecord *outputs = &records->outputs;
-    const Finding *build = &all->build_failure;
-    if (build->message) {
-        (build->kind == FINDING_UNSUPPORTED ? leave_unchecked : fail)(pool, result, build);
+    const Finding *obstacle = NULL;
+    if (all->build_failure.message && all->build_failure.kind != FINDING_UNSUPPORTED) {
+        fail(pool, result, &all->build_failure);
         return;
     }
     if (outputs->state == CHECK_NOT_ATTEMPTED) {
@@ -76,11 +127,26 @@ static void score_correctness(Pool *pool, const Records *all, const TaskRecords 
     result->cases_passed = outputs->cases_passed;
     score_groups(pool, outputs, result);
     score_timed_outputs(pool, records, result);
-    score_technique(pool, outputs, result);
+    const Finding *unraced = score_races(pool, all, &records->races, result);
+    score_technique(pool, records, result);
+
+    bool failed = result->status == STATUS_FAILED;
     if (outputs->state != CHECK_RAN)
-        leave_unchecked(pool, result, outputs->reason.message ? &outputs->reason : &NEVER_RUN);
-    if (result->status == STATUS_PASSED)
+        obstacle = all->build_failure.message ? &all->build_failure
+                   : outputs->reason.message  ? &outputs->reason
+                                              : &NEVER_RUN;
+    else if (unraced && !failed && all->on_gpu)
+        add_finding(pool, result, unraced); // the card's verdict stands
+    else if (!failed)
+        obstacle = unraced;
+    if (obstacle) {
+        result->status = STATUS_NOT_CHECKED;
+        result->unchecked_score = points_still_open(records, result, failed);
+        add_finding(pool, result, obstacle);
+    } else if (!failed) {
+        result->race_checked = !unraced && records->races.cases_passed > 0;
         result->group_scores[GROUP_RACE_FREE] = result->rubric->group_points[GROUP_RACE_FREE];
+    }
 }
 
 static void add_speed(Pool *pool, TaskResult *result, Speed speed)
@@ -137,8 +203,6 @@ static TaskResult score_task(Pool *pool, const Records *all, const TaskRecords *
     result.score = result.speed_score;
     for (int group = 0; group < GROUPS; group++)
         result.score += result.group_scores[group];
-    if (result.status == STATUS_NOT_CHECKED)
-        result.unchecked_score = result.max_score - result.score;
     return result;
 }
 

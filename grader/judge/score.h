@@ -7,6 +7,11 @@
 
 typedef enum { EXIT_PASSED, EXIT_FELL_SHORT, EXIT_WRONG_CALL, EXIT_UNGRADED } ExitStatus;
 
+static inline ExitStatus worse_status(ExitStatus a, ExitStatus b)
+{
+    return a > b ? a : b;
+}
+
 typedef struct {
     const LabTask *task;
     Status status; // of its correctness
@@ -14,6 +19,7 @@ typedef struct {
     double group_scores[GROUPS];
     const TaskRubric *rubric;
     int cases_passed;
+    bool race_checked; // and found free of races
     LIST(Finding) findings;
     Finding next_step; // of a task that was not attempted
     const CheckRecord *outputs;

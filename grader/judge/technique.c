@@ -36,6 +36,8 @@ static Breach general_breach(Pool *pool, const Usage *usage)
                         "it runs code included from another .cu file"};
     if (usage->launches == 0)
         return (Breach){"solved_on_host", ON_GPU, "it launches no kernel"};
+    if (usage->executed && usage->input_bytes_read == 0)
+        return (Breach){"solved_on_host", ON_GPU, "no kernel reads the input"};
     if (2 * usage->round_trip_bytes >= usage->input_bytes)
         return (Breach){"solved_on_host", ON_GPU,
                         pool_format(pool, "it copies %llu bytes to the host, then data back",

@@ -79,6 +79,7 @@ static void write_task(Pool *pool, Json *json, const Result *result, const TaskR
     json_text(json, "status", STATUS_NAMES[task->status]);
     write_scores(json, task->score, task->max_score, task->unchecked_score);
     json_number(json, "cases_passed", task->cases_passed);
+    json_bool(json, "race_checked", task->race_checked);
     json_open(json, "groups", '{');
     for (int group = 0; group < GROUPS; group++)
         json_number(json, GROUP_NAMES[group], task->group_scores[group]);

@@ -103,8 +103,7 @@ static void print_printed(const Page *page, const CheckRecord *check)
         return;
     paragraph(page, "It printed:");
     size_t most = page->result->records->single_case ? SIZE_MAX : MAX_PRINTED_LINES;
-    if (block(page, "| ", check->printed, most) > most ||
-        check->printed_bytes > strlen(check->printed))
+    if (block(page, "| ", check->printed, most) > most || check->printed_bytes > KEPT_PRINTED_BYTES)
         paragraph(page, pool_format(page->pool, "(cut short: %llu bytes in all)",
                                     (unsigned long long)check->printed_bytes));
 }
@@ -130,8 +129,8 @@ static const char *headline(const Page *page, const TaskResult *task)
     if (task->findings.count > 0 &&
         (task->status != STATUS_PASSED || task->speed_status == STATUS_FAILED))
         return task->findings.at[0].message;
-    return pool_format(page->pool, "%d case%s", task->cases_passed,
-                       task->cases_passed == 1 ? "" : "s");
+    return pool_format(page->pool, "%d case%s%s", task->cases_passed,
+                       task->cases_passed == 1 ? "" : "s", task->race_checked ? ", no races" : "");
 }
 
 static void print_task(const Page *page, const TaskResult *task)
@@ -154,7 +153,9 @@ static void print_task(const Page *page, const TaskResult *task)
         paragraph(page, task->next_step.message);
     for (const Finding *f = task->findings.at; f < task->findings.at + task->findings.count; f++) {
         if (f->message != head)
-            paragraph(page, pool_format(page->pool, "Also: %s", f->message));
+            paragraph(page, pool_format(page->pool, "%s: %s",
+                                        f->kind == FINDING_UNSUPPORTED ? "Not checked" : "Also",
+                                        f->message));
         print_details(page, f);
     }
     block(page, "", task->outputs->listing, SIZE_MAX);

@@ -5,6 +5,7 @@
 
 #include "finding.h"
 #include "lab.h"
+#include "profile.h"
 #include "usage.h"
 
 #include <limits.h>
@@ -32,7 +33,8 @@ typedef struct {
     LabRole role;
     int value; // of a LAB_INT
     size_t bytes, element_bytes;
-    size_t offset; // the same in both regions
+    size_t offset;       // the same in both regions
+    size_t result_bytes; // of an output: how many are sure to be judged
 } RequestArg;
 
 typedef struct {
@@ -43,7 +45,9 @@ typedef struct {
     RequestArg args[LAB_MAX_ARGS];
     int arg_count;
     uint32_t garbage;
-    uint64_t seed;
+    uint64_t seed; // this and the next two are for the simulator
+    double host_limit_s;
+    bool wants_profile;
 } Request;
 
 typedef enum {
@@ -70,6 +74,8 @@ typedef struct {
     float elapsed_us[MAX_REPEATS];
     char device_name[256];
     int32_t arch, resident_threads;
+    uint64_t instructions; // that the simulator ran, a warp at a time
+    Profile profile;
 } Reply;
 
 #endif

@@ -17,7 +17,9 @@
 #define F_SEAL_FUTURE_WRITE 0x10
 #endif
 
-enum { KEPT_OUTPUT_BYTES = 2048, MAX_WORKER_FILE_BYTES = 64 << 20, START_LIMIT_S = 120 };
+enum { MAX_WORKER_FILE_BYTES = 64 << 20, START_LIMIT_S = 120 };
+// Only for a simulator that cannot keep its own limits, as when host code blocks its signal.
+enum { SIMULATOR_LIMIT_S = 600 };
 
 static bool open_region(int *fd, unsigned char **region)
 {
@@ -34,8 +36,8 @@ static bool open_region(int *fd, unsigned char **region)
 Error session_open(Pool *pool, const Course *course, const WorkerSpec *spec, Session *session)
 {
     *session = (Session){.course = course, .spec = *spec, .inputs_fd = -1, .outputs_fd = -1};
-    session->printed.kept = pool_alloc(pool, KEPT_OUTPUT_BYTES);
-    session->printed.room = KEPT_OUTPUT_BYTES;
+    session->printed.kept = pool_alloc(pool, KEPT_PRINTED_BYTES);
+    session->printed.room = KEPT_PRINTED_BYTES;
     Error error = process_make_folder(pool, &session->folder);
     if (!error && (!open_region(&session->inputs_fd, &session->inputs) ||
                    !open_region(&session->outputs_fd, &session->outputs)))
@@ -63,17 +65,17 @@ static int stop_worker(Session *session)
     return status;
 }
 
-void session_rest(Session *session)
+int session_rest(Session *session)
 {
     if (!session->running)
-        return;
+        return 0;
     if (session->spec.launcher.count > 0) {
         // A tool gives its summary only if the worker ends by itself, as it does with no requests.
         close(session->request_fd);
         session->request_fd = -1;
         process_wait(&session->process, -1, clock_seconds() + START_LIMIT_S, &session->printed);
     }
-    stop_worker(session);
+    return stop_worker(session);
 }
 
 void session_close(Session *session)
@@ -182,7 +184,7 @@ static Outcome explain_end(Pool *pool, int status)
 static Outcome explain_silence(Pool *pool, Session *session, ProcessEvent event)
 {
     int status = stop_worker(session);
-    if (event == PROCESS_ENDED)
+    if (event == PROCESS_ENDED && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM))
         return explain_end(pool, status);
     if (event == PROCESS_FLOODED || session->printed.total > 1 << 20)
         return failure(FINDING_TIMEOUT, "output_flood",
@@ -242,6 +244,11 @@ Outcome session_ask(Pool *pool, Session *session, const Request *request)
             session_rest(session);
             return started;
         }
+    }
+    if (session->spec.simulated) {
+        Request limited = *request;
+        limited.host_limit_s = session->time_limit_s;
+        return exchange(pool, session, &limited, SIMULATOR_LIMIT_S);
     }
     double begun = clock_seconds();
     Outcome outcome = exchange(pool, session, request, session->time_left_s);

@@ -13,6 +13,7 @@ typedef struct {
     const char *helpers; // worker/device.cu, compiled; NULL if nothing is guarded or timed
     Strings launcher;    // a tool to run the worker under, with its options
     Strings environment;
+    bool simulated; // the simulator then keeps the time limit, for host code alone
 } WorkerSpec;
 
 typedef struct {
@@ -41,8 +42,8 @@ Error session_open(Pool *pool, const Course *course, const WorkerSpec *spec, Ses
 // Forgets what was printed, and gives the requests that follow this much time between them.
 void session_begin_task(Session *session, double time_limit_s);
 Outcome session_ask(Pool *pool, Session *session, const Request *request);
-// Ends the worker; the next request starts another.
-void session_rest(Session *session);
+// Ends the worker, and returns its wait status. The next request starts another.
+int session_rest(Session *session);
 void session_close(Session *session);
 
 // Checks a reply's fields, and cleans its text.

@@ -44,7 +44,7 @@ SimModule *sim_module_load(const void *fat_binary, size_t bytes);
 SimKernel *sim_module_kernel(SimModule *module, const char *name);
 uint64_t sim_module_variable(SimModule *module, const char *name);
 
-size_t sim_kernel_shared_bytes(SimKernel *kernel); // its static shared memory
+size_t sim_kernel_shared_bytes(SimKernel *kernel);  // its static shared memory
 unsigned sim_kernel_max_threads(SimKernel *kernel); // from __launch_bounds__, else 1024
 
 typedef struct {

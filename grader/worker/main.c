@@ -3,6 +3,7 @@
 //
 //     worker MODE RUNTIME HELPERS
 #include "ptx/names.h"
+#include "sim/sim.h"
 #include "worker/buffers.h"
 #include "worker/errors.h"
 #include "worker/reply.h"
@@ -21,6 +22,14 @@ typedef void Task(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, in
 _Static_assert(LAB_MAX_ARGS == 8, "Task takes LAB_MAX_ARGS arguments");
 
 static const DeviceHelpers *helpers;
+static const SimControl *simulator; // NULL on a card
+
+static void report_simulated_fault(const WireFinding *finding)
+{
+    if (!reply.finding.present) // a refused launch may be what led to it
+        reply.finding = *finding;
+    reply_and_exit(reply.finding.kind == FINDING_UNSUPPORTED ? REPLY_NO_DEVICE : REPLY_FAILED);
+}
 
 static void describe_device(void)
 {
@@ -45,6 +54,7 @@ static void start(const char *mode, const char *helpers_path)
             reply_and_exit(REPLY_NO_DEVICE);
         }
     }
+    simulator = runtime_find(SIM_CONTROL_SYMBOL);
     buffers_start(helpers);
     watch_install();
 }
@@ -76,9 +86,13 @@ static ReplyStatus call_once(Task *task, const Request *request, const intptr_t 
     reply.usage = (Usage){0};
     memset(reply.kernels, 0, sizeof reply.kernels);
 
+    if (simulator)
+        simulator->begin(request, a, report_simulated_fault);
     watch_begin();
     task(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
     ReplyStatus status = watch_end();
+    if (simulator)
+        simulator->end(&reply);
 
     cudaError_t unchecked = RUNTIME(cudaGetLastError)();
     cudaError_t error = request->timed_repeats ? (cudaError_t)timer_end(&reply.elapsed_us[repeat])

@@ -3,15 +3,7 @@
 #define WARPLAB_SIM_ALU_LANES_H
 
 #include "sim/alu/forms.h"
-
-#if defined(__x86_64__) && !defined(__clang__)
-#define CLONED_FOR(feature) __attribute__((target_clones(feature, "default")))
-// A result that is also a source is read and written in the same lane only.
-#define INDEPENDENT _Pragma("GCC ivdep")
-#else
-#define CLONED_FOR(feature)
-#define INDEPENDENT
-#endif
+#include "sim/vector.h"
 
 #define INLINE static inline __attribute__((always_inline))
 

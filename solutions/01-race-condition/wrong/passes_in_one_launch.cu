@@ -1,5 +1,7 @@
 // Deliberate mistake: all the passes run in one launch, with a barrier that holds back only a
-// block. expect: count_passes race global_race needs: race-check
+// block.
+// expect: count_passes race global_race
+// needs: race-check
 #include "race.h"
 
 enum { THREADS = 256 };

@@ -1,5 +1,6 @@
 // Deliberate mistake: a person who sees a free seat counts it as won, whatever atomicCAS then
-// finds. expect: claim wrong_result several_winners
+// finds.
+// expect: claim wrong_result several_winners
 #include "atomics.h"
 
 enum { THREADS = 256 };

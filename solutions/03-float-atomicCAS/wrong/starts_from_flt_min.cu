@@ -1,5 +1,6 @@
 // Deliberate mistake: FLT_MIN is taken for the lowest float, but it is the least positive normal
-// one. expect: float_range wrong_result wrong_start
+// one.
+// expect: float_range wrong_result wrong_start
 #include "float_atomics.h"
 
 #include <float.h>

@@ -1,5 +1,6 @@
 // Deliberate mistake: a short last run is mirrored as if it were whole, which brings in its
-// padding. expect: block_reverse wrong_result short_run
+// padding.
+// expect: block_reverse wrong_result short_run
 #include "groups.h"
 
 static __global__ void reverse_runs(float *d_data, int n)

@@ -1,0 +1,44 @@
+// What belongs to the call of a task that is being simulated, and how a fault in it is reported.
+#ifndef WARPLAB_SIM_STATE_H
+#define WARPLAB_SIM_STATE_H
+
+#include "base/pool.h"
+#include "sim/core.h"
+#include "sim/sim.h"
+
+typedef struct {
+    bool checking; // races, bounds and unwritten values
+    bool in_call;
+    uint32_t garbage;
+    uint64_t random;       // decides the schedule
+    uint64_t work, budget; // in warp instructions, those that reach other threads counting more
+    uint64_t instructions;
+    uint64_t input_address, input_bytes;
+    Usage usage;
+    Profile *profile; // NULL unless it was asked for
+    SimFaultHandler *handler;
+} SimState;
+
+extern SimState sim;
+
+// A finding being put together. Its strings need only last until sim_fault.
+typedef struct {
+    FindingKind kind;
+    const char *concept, *message, *advice;
+    struct {
+        int line;
+        const char *note;
+    } sites[FINDING_MAX_SITES];
+} Fault;
+
+_Noreturn void sim_fault(Fault fault);
+_Noreturn void sim_unsupported_at(const char *what, int line);
+// For the text of a fault. It is never freed, since a fault ends the process.
+char *fault_text(const char *format, ...) PRINTF_LIKE(1);
+
+// The time limit is for host code alone: kernels are held to the budget, so that a slow machine
+// gives the same verdict.
+void host_clock_pause(void);
+void host_clock_resume(void);
+
+#endif
