@@ -79,10 +79,11 @@ build/obj/grader/judge/patterns.o: EXTRA_OPTIONS := -O3
 # The simulator's loops over a warp do too, and its floats must round exactly as they are written.
 build/obj/grader/sim/%.o: EXTRA_OPTIONS := -O3 -frounding-math -ffp-contract=off -fno-semantic-interposition
 
+# A grading that is under way keeps a whole program while another is linked.
 define link
 @mkdir -p $(@D)
 @echo 'linking $@'
-@"$(cc)" $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) $(LIBS) -o $@
+@"$(cc)" $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) $(LIBS) -o $@.$$$$ && mv -f $@.$$$$ $@
 endef
 
 # -rdynamic lets a lab's grader.c call the functions of lab.h.

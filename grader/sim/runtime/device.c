@@ -94,7 +94,7 @@ static cudaError_t answer(int *place, int value)
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
 {
-    struct cudaDeviceProp card;
+    struct cudaDeviceProp card = {0};
     cudaError_t error = cudaGetDeviceProperties(&card, device);
     return error == cudaSuccess ? answer(value, attribute_of(&card, attribute)) : error;
 }
