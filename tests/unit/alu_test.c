@@ -154,6 +154,12 @@ static void floats_round_flush_and_saturate(void **state)
         {"max.f32", 0, {0, 0x80000000}},
         {"max.f32", 5, {0x7F800001, 5}},
         {"copysign.f32", 0x80000005, {0xBF800000, 5}},
+        // As an H100 gives them; the manual leaves these open.
+        {"mul.ftz.f32", 0, {0x3F7FFFFF, 0x00800000}},
+        {"mul.f32", 0x00800000, {0x3F7FFFFF, 0x00800000}},
+        {"div.rp.ftz.f32", 0, {0x00800000, 0x3F800001}},
+        {"cvt.f64.f16", 0xFFFACC0000000000, {0xFCB3}},
+        {"cvt.rn.f16.f64", 0x7E00, {0x7FF8000000000000}},
     };
     check_examples(EXAMPLES, COUNT_OF(EXAMPLES), false);
 }

@@ -35,13 +35,18 @@ ATOMIC(dec_u32, U32, old == 0 || old > b ? b : old - 1)
 ATOMIC(add_f32, F32, write_f32(read_f32(old, 0) + read_f32(b, 0), 0))
 ATOMIC(add_f32_flushed, F32, write_f32(read_f32(old, FLUSH) + read_f32(b, FLUSH), FLUSH))
 ATOMIC(add_f64, F64, write_f64(read_f64(old) + read_f64(b), (Lane){old, b}, 2))
+// Global memory's own adder passes a signalling NaN on as it is.
+ATOMIC(add_f64_in_global, F64,
+       isnan(read_f64(b))     ? b
+       : isnan(read_f64(old)) ? old
+                              : add_f64(old, b, c))
 
 const AtomicRow ALU_ATOMIC_ROWS[] = {
     {"add.s32", add_s32},
     {"add.u32", add_b32},
     {"add.u64", add_b64},
     {"add.f32", add_f32_flushed, add_f32},
-    {"add.f64", add_f64},
+    {"add.f64", add_f64_in_global, add_f64},
     {"inc.u32", inc_u32},
     {"dec.u32", dec_u32},
     {"min.s32", min_s32},

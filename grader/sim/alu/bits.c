@@ -112,6 +112,8 @@ INLINE uint64_t find_highest(Lane x)
 INLINE uint64_t find_nth(Lane x)
 {
     int64_t left = (int32_t)x.c, step = left < 0 ? -1 : 1;
+    if (left == INT32_MIN) // the card cannot negate it, and gives 0
+        return 0;
     for (int64_t at = (uint32_t)x.b; at >= 0 && at < 32; at += step) {
         if (x.a >> at & 1 && (left == 0 || left == step))
             return (uint64_t)at;

@@ -90,6 +90,10 @@ INLINE uint64_t float_from_float(Lane x)
     // To and from double precision, a NaN keeps what fits of its payload.
     if (isnan(value) && to == F32 && from == F64 && !(x.mode & SATURATE))
         return bits_of_f32((float)value);
+    if (isnan(value) && to == F64 && from == F16)
+        return (x.a & 0x8000) << 48 | (F64_NAN & ~sign_bit(F64)) | (x.a & 0x3FF) << 42;
+    if (isnan(value) && to == F16 && from == F64)
+        return (x.a >> 48 & 0x8000) | 0x7E00 | (x.a >> 42 & 0x3FF);
     // Otherwise it has passed through single precision, which has one NaN.
     if (isnan(value) && (from == F16 || x.mode & FLUSH))
         value = read_f32(F32_NAN, 0);

@@ -2,6 +2,8 @@
 // the error that PTX allows, but whose last bits may differ from a card's.
 #include "sim/alu/floats.h"
 
+#include <float.h>
+
 // Defines an operation from a formula in a, b and c.
 #define SINGLE(name, formula)                                                                      \
     INLINE uint64_t name(Lane x)                                                                   \
@@ -33,13 +35,21 @@ INLINE float quick_quotient(float a, float b)
     return fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b;
 }
 
+// .ftz flushes what would be below the smallest normal if exponents had no limit, even where the
+// coarser steps of subnormals round it up to that. `twice` is the same sum at twice the scale.
+INLINE float unless_tiny(float result, float twice, Lane x)
+{
+    bool tiny = x.mode & FLUSH && fabsf(result) == FLT_MIN && fabsf(twice) < 2 * FLT_MIN;
+    return tiny ? copysignf(0, result) : result;
+}
+
 SINGLE(add_f32, a + b)
 SINGLE(sub_f32, a - b)
-SINGLE(mul_f32, (a * b))
-SINGLE(fma_f32, fmaf(a, b, c))
-SINGLE(div_f32, a / b)
+SINGLE(mul_f32, unless_tiny((a * b), 2 * a * b, x))
+SINGLE(fma_f32, unless_tiny(fmaf(a, b, c), fmaf(2 * a, b, 2 * c), x))
+SINGLE(div_f32, unless_tiny(a / b, 2 * a / b, x))
 SINGLE(quick_div_f32, quick_quotient(a, b))
-SINGLE(rcp_f32, 1 / a)
+SINGLE(rcp_f32, unless_tiny(1 / a, 2 / a, x))
 SINGLE(sqrt_f32, sqrtf(a))
 SINGLE(rsqrt_f32, (float)(1 / sqrt(a)))
 SINGLE(abs_f32, fabsf(a))
