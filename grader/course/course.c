@@ -32,11 +32,21 @@ static const char *choose_cache(Pool *pool, const Course *course)
     const char *home = getenv("HOME");
     if (chosen && *chosen)
         return chosen;
-    if (access(course_path(pool, course, "build"), W_OK) == 0)
+    if (!course->installed && access(course_path(pool, course, "build"), W_OK) == 0)
         return course_path(pool, course, "build/cache");
     if (user_cache && *user_cache)
         return pool_format(pool, "%s/warplab", user_cache);
     return pool_format(pool, "%s/.cache/warplab", home ? home : ".");
+}
+
+static const char *find_work(Pool *pool)
+{
+    const char *here = absolute(pool, ".");
+    for (const char *folder = here; folder && *folder;
+         folder = pool_copy(pool, folder, (size_t)(strrchr(folder, '/') - folder)))
+        if (file_exists(pool_format(pool, "%s/" WORK_MARK, folder)))
+            return folder;
+    return here;
 }
 
 Error course_open(Pool *pool, const char *root, Course *course)
@@ -56,6 +66,11 @@ Error course_open(Pool *pool, const char *root, Course *course)
     if (course->labs.count == 0)
         return pool_format(pool, "there are no labs in %s/labs. Run the ./grade that `make` built.",
                            course->root);
+
+    course->installed = file_exists(course_path(pool, course, "build/installed"));
+    course->work = course->installed ? find_work(pool) : course->root;
+    if (!course->work)
+        return "cannot find the current folder. Has it been deleted?";
 
     const char *cache = choose_cache(pool, course);
     Error error = folder_make(pool, cache);

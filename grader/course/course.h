@@ -6,8 +6,15 @@
 
 #define WARPLAB_VERSION "0.1.0"
 
+// `grade start` leaves this file in the work folder of an installed copy.
+#define WORK_MARK ".warplab-work"
+
 typedef struct {
     const char *root;
+    bool installed; // by `make install`: students work elsewhere
+    // The folder whose labs/NN-name/ holds the student's own files. It is the root, except in an
+    // installed copy: there, the nearest folder from here up with WORK_MARK, else this one.
+    const char *work;
     const char *cache; // $WARPLAB_CACHE, else build/cache, else the user's cache folder
     Strings labs;      // folder names, in order: "04-reduce"
 } Course;
