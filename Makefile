@@ -19,6 +19,8 @@ help:
 	@echo 'make test-all   grade, in the simulator, every sample solution that make test leaves out'
 	@echo 'make test-gpu   grade every skeleton, reference and sample solution on a GPU'
 	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
+	@echo 'make handouts   write every handout as HTML and PDF (make handoutNN: one lab)'
+	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
 	@echo 'make clean      remove what was built'
 
@@ -29,10 +31,11 @@ clean:
 
 SETUP_demo := cuda
 SETUP_test := cuda test
-SETUP_test-all := cuda
+SETUP_test-all := cuda handouts
 SETUP_test-gpu := cuda
 SETUP_lint := cuda test lint
 SETUP_format := cuda lint
+$(foreach goal,$(filter handout%,$(MAKECMDGOALS)),$(eval SETUP_$(goal) := cuda handouts))
 
 ifneq ($(filter-out help clean,$(MAKECMDGOALS)),)
 ifneq ($(filter clean,$(MAKECMDGOALS)),)
@@ -123,4 +126,5 @@ demo: $(PROGRAMS)
 bench: $(PROGRAMS)
 	@./grade bench $(or $(LAB),all)
 
+-include handouts/handouts.mk
 -include tests/checks.mk

@@ -30,13 +30,13 @@ test-gpu: $(PROGRAMS) conformance
 	@tests/course_test.sh --gpu
 	@tests/conformance/run.sh
 
-sources = $(sort $(shell find common grader labs solutions tests scripts -type f -name '$(1)'))
+sources = $(sort $(shell find common grader handouts labs solutions tests scripts -type f -name '$(1)'))
 
 format:
 	"$(clang_format)" -i $(call sources,*.[ch]) $(call sources,*.cu)
 
-.PHONY: lint-format lint-c lint-cppcheck lint-shell lint-cuda
-lint: lint-format lint-c lint-cppcheck lint-shell lint-cuda
+.PHONY: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-cuda
+lint: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-cuda
 
 lint-format:
 	@"$(clang_format)" --dry-run --Werror $(call sources,*.[ch]) $(call sources,*.cu)
@@ -56,6 +56,9 @@ lint-cppcheck:
 
 lint-shell:
 	@shellcheck -x .ci/run $(call sources,*.sh)
+
+lint-lua:
+	@luacheck --quiet handouts/pipeline
 
 lint-cuda: $(PROGRAMS)
 	@./grade build all --strict

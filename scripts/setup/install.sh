@@ -2,7 +2,8 @@
 # Installs what setup.sh's groups lack: with apt when root, else from conda-forge into .tools/.
 
 # A need with no apt packages always comes from conda-forge: distributions' toolkits are often
-# older than CUDA 12, and bring a driver with them.
+# older than CUDA 12, and bring a driver with them. Without root, one with no conda-forge packages
+# is left to the user.
 readonly NEEDS=(
     # group | name | probe | apt packages | conda-forge packages
     'cuda | gcc and g++     | has_compilers               | gcc g++         | gcc=13 gxx=13'
@@ -11,6 +12,9 @@ readonly NEEDS=(
     'lint | clang-format 14 | find_clang_format           | clang-format-14 | clang-format=14'
     'lint | cppcheck        | has_program cppcheck        | cppcheck        | cppcheck'
     'lint | shellcheck      | has_program shellcheck      | shellcheck      | shellcheck'
+    'lint | luacheck        | has_program luacheck        | lua-check       | '
+    'handouts | pandoc      | has_program pandoc          | pandoc          | pandoc'
+    'handouts | WeasyPrint  | has_program weasyprint      | weasyprint      | weasyprint'
 )
 
 has_compilers() {
@@ -66,7 +70,7 @@ plan() {
         fi
         missing+=${missing:+, }$need_name
         advice+=$'\n'"         $need_name (${need_apt[*]:+apt: ${need_apt[*]}; }"
-        advice+="conda-forge: ${need_conda[*]})"
+        advice+="conda-forge: ${need_conda[*]:-none})"
         if $use_apt && ((${#need_apt[@]})); then
             apt_packages+=("${need_apt[@]}")
         else

@@ -1,0 +1,128 @@
+-- The divs that a lab's handout fills from the lab's own files. Each takes the page and the div.
+local base = require("base")
+local lab = require("lab")
+local words, markdown = base.words, base.markdown
+local divs = {}
+
+local GROUPS = { "one_block", "many_blocks", "awkward", "race_free", "speed" }
+
+local function labelled(label, text)
+    return pandoc.Para(pandoc.Inlines({ pandoc.Strong(label), pandoc.Space() }) .. words(text))
+end
+
+function divs.given(page)
+    local blocks = page.lab.header.opening:map(function(text) return pandoc.Para(words(text)) end)
+    if #page.lab.header.types > 0 then
+        blocks:insert(base.code(table.concat(page.lab.header.types, "\n\n"), "cpp"))
+    end
+    return markdown(("Your work goes in `%s`. Its header, `%s`, sets these terms:")
+        :format(page.lab.source, page.lab.facts.header)) .. { base.div("contract", blocks) }
+end
+
+function divs.task(page, div)
+    local name = div.attributes.name or ""
+    local task = page.lab.tasks:find_if(function(task) return task.name == name end)
+    if not task then
+        base.fail(page.path, "there is no task '%s'; the tasks are %s", name, page.lab.facts.tasks)
+    elseif task.shown then
+        base.fail(page.path, "the task %s appears twice", name)
+    end
+    task.shown = true
+
+    local card = pandoc.List({ base.code(task.signature, "cpp"), pandoc.Para(words(task.contract)) })
+    if #task.rules > 0 then
+        card:insert(labelled("Checked:", table.concat(task.rules, "; ") .. "."))
+    end
+    if #task.timed > 0 then card:insert(labelled("Timed on:", table.concat(task.timed, "; ") .. ".")) end
+    local points = pandoc.Span(words(task.fact("points") .. " points"), { class = "points" })
+    local blocks = pandoc.List({
+        pandoc.Header(3, { pandoc.Code(name), pandoc.Space(), points }, { id = name }),
+        base.div("contract", card),
+    })
+    if task.preface then blocks:insert(1, base.div("contract", { pandoc.Para(words(task.preface)) })) end
+    return blocks
+end
+
+function divs.commands(page)
+    local name = page.lab.name
+    return markdown(([[
+From the course's top folder:
+
+```sh
+make %s
+./grade %s
+./grade %s --task %s
+```
+
+The last line grades one task alone. With no GPU, the grader uses its simulator and leaves speed
+unchecked. Before you change anything, `./grade %s --sim --seed 1` prints:
+]]):format(name, name, name, page.lab.tasks[1].name, name))
+        .. { base.code(lab.simulate({ name }), "output") }
+end
+
+local function threshold(task, key, automatic)
+    local value = task.fact(key)
+    return value == "auto" and automatic or ("%s times the baseline's speed"):format(value)
+end
+
+local function speed_rule(task)
+    local half = threshold(task, "half_speedup", "the square root of the reference's speedup")
+    local full = threshold(task, "full_speedup", "nearly the reference's speedup")
+    return markdown(("`%s` must be correct to be timed. Its speedup is the baseline's time divided "
+        .. "by yours, both measured on your card. Half of the speed points need %s, and all of "
+        .. "them need %s. The grader prints the numbers."):format(task.name, half, full))
+end
+
+function divs.scoring(page)
+    local titles, rows, rules = { words("Task") }, {}, pandoc.List()
+    for _, group in ipairs(GROUPS) do
+        titles[#titles + 1] = words((group:gsub("_", " "):gsub("^.", string.upper)))
+    end
+    titles[#titles + 1] = words("Total")
+    for i, task in ipairs(page.lab.tasks) do
+        rows[i] = { { pandoc.Code(task.name) } }
+        for _, group in ipairs(GROUPS) do
+            table.insert(rows[i], words(task.fact(group) or "–"))
+        end
+        table.insert(rows[i], { pandoc.Strong(task.fact("points")) })
+        if tonumber(task.fact("speed") or 0) > 0 then rules:extend(speed_rule(task)) end
+    end
+    return pandoc.List({ base.table(titles, rows, function(column) return column > 1 end) })
+        .. markdown(("The lab is worth %s points. *One block* and *many blocks* are powers of two; "
+            .. "*awkward* is every other size, and unkind values; *race free* needs all of those, "
+            .. "and no race. A task that breaks a checked rule earns nothing. A task's cases must "
+            .. "finish within %s seconds."):format(page.lab.facts.points, page.lab.facts.time_limit))
+        .. rules
+end
+
+function divs.hints(page)
+    local items = pandoc.List()
+    for _, task in ipairs(page.lab.tasks) do
+        if task.hints[1] then
+            local name = pandoc.Inlines({ pandoc.Code(task.name), pandoc.Str(":"), pandoc.Space() })
+            items:insert({ pandoc.Plain(name .. words(task.hints[1])) })
+        end
+    end
+    return pandoc.List({ pandoc.BulletList(items) })
+        .. markdown(("Still stuck? `./grade %s --hint` has more for the task that fails, each "
+            .. "plainer than the last."):format(page.lab.name))
+end
+
+function divs.questions(page)
+    local path = ("labs/%s/answers.md"):format(page.lab.folder)
+    local blocks, asking = markdown(("Write your answers in `%s`."):format(path)), false
+    local preamble = #blocks
+    for _, block in ipairs(markdown(base.read(path))) do
+        if block.t == "Header" and block.level == 2 then
+            asking = true
+            block = pandoc.Header(3, block.content)
+        elseif pandoc.utils.stringify(block):match("^Your answer:") then
+            asking = false
+        end
+        if asking then blocks:insert(block) end
+    end
+    if #blocks == preamble then base.fail(path, "it has no question, as in `## 1. Title`") end
+    return blocks
+end
+
+return divs
