@@ -17,12 +17,23 @@ static Strings lab_headers(Pool *pool, const Course *course, const char *folder)
     return headers;
 }
 
+static Strings grader_parts(Pool *pool, const Course *course, const char *folder)
+{
+    const char *path = course_path(pool, course, "labs/%s/" PARTS_FOLDER, folder);
+    Strings parts = {0}, names = folder_list(pool, path);
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends(names.at[i], ".c") || text_ends(names.at[i], ".h"))
+            LIST_PUSH(pool, &parts, pool_format(pool, "%s/%s", path, names.at[i]));
+    return parts;
+}
+
 Error lab_load(Pool *pool, const Machine *machine, const char *folder, LoadedLab *lab)
 {
     const Course *course = &machine->course;
     BuildSpec spec = {BUILD_HOST_C, course_path(pool, course, "labs/%s/grader.c", folder),
                       "grader.c", lab_headers(pool, course, folder)};
     LIST_PUSH(pool, &spec.headers, course_path(pool, course, "grader/lab.h"));
+    spec.parts = grader_parts(pool, course, folder);
     Build build = compile(pool, machine, &spec);
     if (!build.library)
         return pool_format(pool, "cannot build %s: %s%s%s", spec.path, build.failure.message,

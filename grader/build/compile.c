@@ -21,8 +21,9 @@ static const char CUDA_OPTIONS[] =
     "-std=c++17 -shared -cudart none --no-compress -o built.so "
     "-Xcompiler -O2,-fPIC,-ffunction-sections,-Wall,-Wextra,-Wno-unused-parameter "
     "-Xlinker --gc-sections,--version-script=exports.map";
+// -Bsymbolic: a lab's files call each other, even by a name that the engine also has.
 static const char C_OPTIONS[] = "-std=c11 -O3 -ffp-contract=off -Wall -Wextra -fPIC -shared "
-                                "-Wno-missing-field-initializers -o built.so";
+                                "-Wno-missing-field-initializers -I. -Wl,-Bsymbolic -o built.so";
 
 typedef struct {
     const char *name, *text;
@@ -33,6 +34,11 @@ typedef struct {
     Strings command;
 } Job;
 
+static const char *part_name(Pool *pool, const char *path)
+{
+    return pool_format(pool, PARTS_FOLDER "/%s", file_base_name(path));
+}
+
 static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *spec)
 {
     const Toolchain *tools = &machine->toolchain;
@@ -40,6 +46,9 @@ static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *
     const char *options;
     if (spec->flavour == BUILD_HOST_C) {
         LIST_PUSH(pool, &command, tools->cc);
+        for (size_t i = 0; i < spec->parts.count; i++)
+            if (text_ends(spec->parts.at[i], ".c"))
+                LIST_PUSH(pool, &command, part_name(pool, spec->parts.at[i]));
         options = pool_format(pool, "%s %s -lm", C_OPTIONS, spec->name);
     } else {
         LIST_PUSH(pool, &command, tools->nvcc);
@@ -68,6 +77,15 @@ static const char *without_false_continuations(Pool *pool, const char *text)
     return copy;
 }
 
+static Error add_input(Pool *pool, Job *job, const char *name, const char *path)
+{
+    Bytes bytes;
+    Error error = file_read_text(pool, path, MAX_SOURCE_BYTES, &bytes);
+    if (!error)
+        LIST_PUSH(pool, &job->inputs, (Input){name, bytes.data});
+    return error;
+}
+
 static Error gather(Pool *pool, const Machine *machine, const BuildSpec *spec, Job *job)
 {
     Bytes bytes = {(char *)spec->text, 0};
@@ -76,11 +94,12 @@ static Error gather(Pool *pool, const Machine *machine, const BuildSpec *spec, J
         return error;
     LIST_PUSH(pool, &job->inputs,
               (Input){spec->name, without_false_continuations(pool, bytes.data)});
-    for (size_t i = 0; i < spec->headers.count; i++) {
-        if ((error = file_read_text(pool, spec->headers.at[i], MAX_SOURCE_BYTES, &bytes)))
-            return error;
-        LIST_PUSH(pool, &job->inputs, (Input){file_base_name(spec->headers.at[i]), bytes.data});
-    }
+    for (size_t i = 0; i < spec->headers.count && !error; i++)
+        error = add_input(pool, job, file_base_name(spec->headers.at[i]), spec->headers.at[i]);
+    for (size_t i = 0; i < spec->parts.count && !error; i++)
+        error = add_input(pool, job, part_name(pool, spec->parts.at[i]), spec->parts.at[i]);
+    if (error)
+        return error;
     const char *exports =
         pool_format(pool, "{ global: %s; local: *; };\n", text_join(pool, spec->exports, "; "));
     LIST_PUSH(pool, &job->inputs, (Input){"exports.map", exports});
@@ -167,6 +186,8 @@ Build compile(Pool *pool, const Machine *machine, const BuildSpec *spec)
         return machine_failure(error);
     const char *folder = pool_format(pool, "%s/%s", private_folder, PTX_SOURCE_FOLDER);
     error = folder_make(pool, folder);
+    if (!error && spec->parts.count)
+        error = folder_make(pool, pool_format(pool, "%s/" PARTS_FOLDER, folder));
     for (size_t i = 0; i < job.inputs.count && !error; i++)
         error = file_write(pool, pool_format(pool, "%s/%s", folder, job.inputs.at[i].name),
                            job.inputs.at[i].text, strlen(job.inputs.at[i].text));

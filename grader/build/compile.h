@@ -6,6 +6,7 @@
 #include "build/machine.h"
 
 enum { MAX_SOURCE_BYTES = 1 << 20 };
+#define PARTS_FOLDER "grader"
 
 typedef enum {
     BUILD_OPTIMISED, // CUDA: machine code for the card, and PTX with line information
@@ -20,6 +21,7 @@ typedef struct {
     Strings headers;  // paths of the files copied beside it
     Strings exports;  // the only symbols kept; a `main` left in the file goes
     const char *text; // the file's contents, if they have been read already
+    Strings parts; // for BUILD_HOST_C: paths of files copied into PARTS_FOLDER; each .c is compiled
 } BuildSpec;
 
 typedef struct {
