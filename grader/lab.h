@@ -1,4 +1,6 @@
 // The interface between a lab's grader.c and the engine. A grader.c defines one `const Lab lab`.
+// The .c and .h files in a folder grader/ beside it are compiled with it; submissions never see
+// them.
 //
 // For each call of a task the engine goes through these steps. Every hook is optional, but a task
 // needs `expect` or `check`.
@@ -207,7 +209,7 @@ typedef struct {
 // `diagnose` asks for them first. Returns whether one fits.
 bool lab_diagnose_parts(LabCall *call);
 // 32 random bits for element `index`, quickly, for a pattern of the lab's own. Take `key` from
-// lab_random once for each fill.
+// lab_noise_key once for each fill.
 static inline uint32_t lab_noise(uint32_t key, size_t index)
 {
     uint32_t bits = ((uint32_t)index + key) * 0x9E3779B1u;
@@ -215,10 +217,66 @@ static inline uint32_t lab_noise(uint32_t key, size_t index)
     bits = (bits ^ bits >> 13) * 0xC2B2AE35u;
     return bits ^ bits >> 16;
 }
+uint32_t lab_noise_key(LabCall *call);
 // The ints of which any `n` can be added without overflow: a `range` hook.
 LabRange lab_range_for_int_sums(const LabCall *call);
 // The error allowed in a sum of these floats, in any order: none if they are whole numbers whose
 // magnitudes add up to at most 2^24, else 1e-4 of the sum of magnitudes. Stores the sum too.
 double lab_float_sum(const float *values, size_t count, double *sum);
+
+// A `range` hook: -1000 to 1000, which is small enough to read in a report.
+LabRange lab_range_readable(const LabCall *call);
+// Two `refuse_input` hooks. The first is for a `range` that only shapes the patterns; the second
+// takes floats that are finite and within 2^60, so that no sum of them overflows.
+const char *lab_accept_any(const LabCall *call);
+const char *lab_refuse_wild_floats(const LabCall *call);
+
+// ---- Helpers for diagnoses
+
+// A diagnosis that guesses at the size of a block or tile tries those between these two.
+enum { LAB_WARP = 32, LAB_LARGEST_TILE = 4096 };
+
+// For an output that is one int.
+int lab_output_int(const LabCall *call, const char *name);
+int lab_expected_int(const LabCall *call, const char *name);
+// As the engine compares: within the call's tolerance, or both NaN.
+bool lab_floats_match(const LabCall *call, float got, float wanted);
+// The least and the greatest value, as a comparison that ignores the sign finds them.
+LabRange lab_unsigned_extremes(const uint32_t *values, size_t count);
+// Whether a count of elements is more than a plain ++ leaves, which is one update for each warp.
+// Almost any low count is right for some part of the input, but only then is that the likelier
+// cause.
+bool lab_count_exceeds_race(const LabCall *call, int count);
+// Diagnoses two outputs, each one value of the same type, that hold each other's answers. Returns
+// whether they do.
+bool lab_diagnose_swapped(LabCall *call, const char *one, const char *other);
+
+// ---- Patterns of a lab's own. Each macro defines `const LabPattern CONSTANT`.
+
+// The pattern `base` from `low` to `high`, whatever the task's range is.
+#define LAB_PATTERN_BETWEEN(CONSTANT, name, base, low, high)                                       \
+    static void fill_##CONSTANT(LabCall *call, void *values, size_t count, LabType type,           \
+                                LabRange range)                                                    \
+    {                                                                                              \
+        (void)range;                                                                               \
+        (base).fill(call, values, count, type, (LabRange){(low), (high)});                         \
+    }                                                                                              \
+    const LabPattern CONSTANT = {name, fill_##CONSTANT}
+
+// Values of the C type `Type`. `value` is an expression that may use the index `i`, the number of
+// values `count`, and 32 random bits, `noise`.
+#define LAB_PATTERN_OF(CONSTANT, name, Type, value)                                                \
+    static void fill_##CONSTANT(LabCall *call, void *values, size_t count, LabType type,           \
+                                LabRange range)                                                    \
+    {                                                                                              \
+        (void)type, (void)range;                                                                   \
+        uint32_t key = lab_noise_key(call);                                                        \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            uint32_t noise = lab_noise(key, i);                                                    \
+            (void)noise;                                                                           \
+            ((Type *)values)[i] = (value);                                                         \
+        }                                                                                          \
+    }                                                                                              \
+    const LabPattern CONSTANT = {name, fill_##CONSTANT}
 
 #endif

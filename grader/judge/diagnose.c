@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SMALLEST_BLOCK = 32, LARGEST_TILE = 4096, MAX_SEARCHED_N = 1 << 21, SHORT_TAIL = 4 };
+enum { MAX_SEARCHED_N = 1 << 21, SHORT_TAIL = 4 };
 
 // The value that garbage has at `index` of an array of `type`.
 static uint64_t garbage_bits(const Call *call, size_t index, LabType type)
@@ -114,7 +114,7 @@ bool lab_diagnose_parts(LabCall *lab_call)
     size_t n = (size_t)lab_call->n;
     if (call->diagnosis.concept || !call->task->reduces || n > MAX_SEARCHED_N)
     return call->diagnosis.concept != NULL;
-    for (size_t block = LARGEST_TILE; block >= SMALLEST_BLOCK; block /= 2)
+    for (size_t block = LAB_LARGEST_TILE; block >= LAB_WARP; block /= 2)
         if (block < n && find_one_block(call, block))
             return true;
     for (size_t lost = 1; lost <= SHORT_TAIL; lost++)

@@ -43,8 +43,10 @@ static void fill_chunk(Pool *pool, void *context, size_t chunk)
     const Fill fill = *(const Fill *)context;
     size_t begin = chunk * CHUNK, end = begin + CHUNK < fill.count ? begin + CHUNK : fill.count;
 #define FILL_WITH(Type)                                                                            \
-    for (size_t i = begin; i < end; i++)                                                           \
-    ((Type *)fill.values)[i] = (Type)draw(&fill, i)
+    do {                                                                                           \
+        for (size_t i = begin; i < end; i++)                                                       \
+            ((Type *)fill.values)[i] = (Type)draw(&fill, i);                                       \
+    } while (0)
     switch (fill.type) {
     case LAB_I32: FILL_WITH(int32_t); break;
     case LAB_U32: FILL_WITH(uint32_t); break;
@@ -58,7 +60,7 @@ static void fill_chunk(Pool *pool, void *context, size_t chunk)
 static void fill_along(LabCall *call, void *values, size_t count, LabType type, LabRange range,
                        Walk walk)
 {
-    Fill fill = {values, count, type, range, walk, (uint32_t)lab_random(call, 0, UINT32_MAX)};
+    Fill fill = {values, count, type, range, walk, lab_noise_key(call)};
     fill.walk.whole |= type != LAB_F32;
     int cores = count > CHUNK ? parallel_cores() : 1;
     Pool pool = {0};
