@@ -10,6 +10,9 @@ build/tests/%_test: build/obj/tests/unit/%_test.o $(TEST_SUPPORT) $(ENGINE)
 
 build/tests/sim_print_test: build/obj/grader/sim/runtime/print.o
 
+# A lab's test includes its grader.c, and is linked with the files of its grader/ folder.
+$(foreach lab,$(LAB_TARGETS),$(eval build/tests/$(lab)_test: $(call objects,labs/$(lab:lab%=%)-*/grader/*.c)))
+
 include tests/conformance/rules.mk
 
 build/tests/fake_cudart.so: build/obj/tests/fixtures/fake_cudart.o
