@@ -2,7 +2,7 @@
 #include "lab.h"
 #include "race.h"
 
-enum { WARP_LANES = 32, LARGEST_TILE = 4096, CLASSIC_N = 1000 * 1000 };
+enum { CLASSIC_N = 1000 * 1000 };
 
 // ---- The three counts: inputs
 
@@ -21,17 +21,10 @@ static LabRange range_near_target(const LabCall *call)
                                        : (LabRange){target - others, target};
 }
 
-// The range only shapes the patterns: a student may type any ints.
-static const char *accept_any_ints(const LabCall *call)
-{
-    (void)call;
-    return NULL;
-}
-
 // The other elements lie on both sides of the target, and differ from it in few bits, high or low.
 static void fill_matching(LabCall *call, uint32_t *values, size_t count, double share)
 {
-    uint32_t key = (uint32_t)lab_random(call, 0, UINT32_MAX);
+    uint32_t key = lab_noise_key(call);
     uint32_t target = (uint32_t)lab_int(call, "target"), below = (uint32_t)(share * 0x1p32);
     for (size_t i = 0; i < count; i++) {
         uint32_t noise = lab_noise(key, i), flipped = noise & 1 ? noise & 7 : (noise | 1) << 29;
@@ -82,13 +75,13 @@ static void diagnose_excess(LabCall *call)
 {
     uint32_t excess = *(const uint32_t *)lab_output(call, "d_count") -
                       *(const uint32_t *)lab_expected(call, "d_count");
-    for (int tile = WARP_LANES; tile <= LARGEST_TILE && lab_int(call, "target") == 0; tile *= 2)
+    for (int tile = LAB_WARP; tile <= LAB_LARGEST_TILE && lab_int(call, "target") == 0; tile *= 2)
         if (excess == (uint32_t)((tile - call->n % tile) % tile))
             lab_diagnose(call, "padding_counted",
                          "That is %u too many, the number that fills n up to a multiple of %d, and "
                          "the target is 0. Do threads past the end count a 0 as a match?",
                          excess, tile);
-    for (uint32_t times = 2; times <= LARGEST_TILE; times++)
+    for (uint32_t times = 2; times <= LAB_LARGEST_TILE; times++)
         if (excess == times * call->garbage)
             lab_diagnose(call, "garbage_counted",
                          "That is the right count plus %u times the garbage that memory starts "
@@ -100,19 +93,17 @@ static void diagnose_excess(LabCall *call)
 // For the tasks in which threads update one total.
 static void diagnose_updates(LabCall *call)
 {
-    int got = *(const int *)lab_output(call, "d_count");
-    int updates = *(const int *)lab_expected(call, "d_count");
+    int got = lab_output_int(call, "d_count");
+    int updates = lab_expected_int(call, "d_count");
 
     // However many updates race, the last one stands, so a race never leaves 0.
     if (got <= 0 || got >= updates) {
         diagnose_excess(call);
         return;
     }
-    // Almost any count that is too low is also right for some part of the input. A plain ++ leaves
-    // at most one update for each warp, so only above that is the part the better explanation.
-    int warps = (call->n + WARP_LANES - 1) / WARP_LANES, lost = updates - got;
-    if (got > warps && lab_diagnose_parts(call))
+    if (lab_count_exceeds_race(call, got) && lab_diagnose_parts(call))
         return;
+    int lost = updates - got;
     lab_diagnose(call, "updates_lost",
                  "%d of %d updates %s lost. Do threads read the count, add to it and write it back "
                  "in separate steps? Then all that read the same value count as one.",
@@ -158,8 +149,8 @@ static void diagnose_warp_edges(LabCall *call)
     for (int i = 0; i < call->n; i++) {
         if (got[i] == expected[i])
             continue;
-        int lane = i % WARP_LANES, across = lane == 0 ? i - 1 : i + 1;
-        if (lane != 0 && lane != WARP_LANES - 1)
+        int lane = i % LAB_WARP, across = lane == 0 ? i - 1 : i + 1;
+        if (lane != 0 && lane != LAB_WARP - 1)
             return;
         only_left_out &= across >= 0 && across < call->n && got[i] == expected[i] - in[across];
     }
@@ -186,14 +177,12 @@ static void diagnose_windows(LabCall *call)
         diagnose_warp_edges(call);
 }
 
-#define COUNT_ARGS                                                                                 \
-    {"d_in", LAB_IN, LAB_I32, "n"}, {"n"}, {"target"},                                             \
-    {                                                                                              \
-        "d_count", LAB_OUT, LAB_I32                                                                \
-    }
+// clang-format off
+#define COUNT_ARGS {"d_in", LAB_IN, LAB_I32, "n"}, {"n"}, {"target"}, {"d_count", LAB_OUT, LAB_I32}
+// clang-format on
 #define COUNT_HOOKS                                                                                \
     .reduces = true, .shape = choose_target, .range = range_near_target,                           \
-    .refuse_input = accept_any_ints, .expect = expect_count, .cases = COUNT_CASES
+    .refuse_input = lab_accept_any, .expect = expect_count, .cases = COUNT_CASES
 
 const Lab lab = {
     .version = LAB_VERSION,

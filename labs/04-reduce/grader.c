@@ -2,8 +2,6 @@
 #include "lab.h"
 #include "reduce.h"
 
-#include <math.h>
-
 // ---- sum_tree and sum_shuffle
 
 static long long sum_of_ints(const LabCall *call)
@@ -101,37 +99,9 @@ static LabRange float_range(const LabCall *call)
 }
 
 // Exact in any order up to 2^24 elements, so a timed call cannot skip a single one.
-static void fill_signs(LabCall *call, void *values, size_t count, LabType type, LabRange range)
-{
-    (void)type, (void)range;
-    uint32_t key = (uint32_t)lab_random(call, 0, UINT32_MAX);
-    for (size_t i = 0; i < count; i++)
-        ((float *)values)[i] = lab_noise(key, i) % 4 ? 1.0f : -1.0f;
-}
-
-static void fill_huge(LabCall *call, void *values, size_t count, LabType type, LabRange range)
-{
-    (void)range;
-    LAB_RANDOM.fill(call, values, count, type, (LabRange){-0x1p58, 0x1p60});
-}
-
-static void fill_tiny(LabCall *call, void *values, size_t count, LabType type, LabRange range)
-{
-    (void)range;
-    LAB_RANDOM.fill(call, values, count, type, (LabRange){0x1p-70, 0x1p-60});
-}
-
-static const LabPattern SIGNS = {"plus and minus ones", fill_signs};
-static const LabPattern HUGE_FLOATS = {"huge", fill_huge}, TINY_FLOATS = {"tiny", fill_tiny};
-
-static const char *refuse_wild_floats(const LabCall *call)
-{
-    const float *in = lab_input(call, "d_in");
-    for (int i = 0; i < call->n; i++)
-        if (!(fabsf(in[i]) <= 0x1p60f))
-            return "the floats must be finite, and within 2^60";
-    return NULL;
-}
+LAB_PATTERN_OF(SIGNS, "plus and minus ones", float, noise % 4 ? 1.0f : -1.0f);
+LAB_PATTERN_BETWEEN(HUGE_FLOATS, "huge", LAB_RANDOM, -0x1p58, 0x1p60);
+LAB_PATTERN_BETWEEN(TINY_FLOATS, "tiny", LAB_RANDOM, 0x1p-70, 0x1p-60);
 
 static void expect_float_sum(LabCall *call)
 {
@@ -226,7 +196,7 @@ const Lab lab = {
                          {"d_scratch", LAB_SCRATCH}},
                 .reduces = true,
                 .range = float_range,
-                .refuse_input = refuse_wild_floats,
+                .refuse_input = lab_refuse_wild_floats,
                 .expect = expect_float_sum,
                 .diagnose = diagnose_float_sum,
                 .cases = FLOAT_CASES,

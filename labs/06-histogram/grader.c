@@ -163,7 +163,7 @@ static void diagnose_key_bins(LabCall *call)
 static void fill_uniform(LabCall *call, void *values, size_t count, LabType type, LabRange range)
 {
     (void)type, (void)range;
-    uint32_t key = (uint32_t)lab_random(call, 0, UINT32_MAX);
+    uint32_t key = lab_noise_key(call);
     size_t words = count / sizeof key;
     for (size_t i = 0; i < words; i++)
         ((uint32_t *)values)[i] = lab_noise(key, i);

@@ -5,6 +5,8 @@
 #include "course/tasks.h"
 #include "support/attempt.h"
 
+#include <float.h>
+
 enum { H100_THREADS = 132 * 2048 };
 
 static LabCall *made;

@@ -6,6 +6,8 @@
 #include "course/tasks.h"
 #include "support/attempt.h"
 
+#include <math.h>
+
 enum { H100_THREADS = 132 * 2048 };
 
 static LabCall *made;

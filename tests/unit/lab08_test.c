@@ -2,6 +2,8 @@
 #include "../../labs/08-minmax-topk/grader.c"
 #include "support/attempt.h"
 
+#include <limits.h>
+
 // ---- Right answers, by other methods than the grader's
 
 static void solve_extremes(LabCall *call)
@@ -86,13 +88,7 @@ static LabCase typed(const char *input)
     return (LabCase){.input = input};
 }
 
-static void fill_indices(LabCall *call, void *values, size_t count, LabType type, LabRange range)
-{
-    for (size_t i = 0; i < count; i++)
-        ((int *)values)[i] = (int)i;
-}
-
-static const LabPattern INDICES = {"indices", fill_indices};
+LAB_PATTERN_OF(INDICES, "indices", int, (int)i);
 static const LabCase TO_999 = {&INDICES, .n = 1000};
 
 static void wrong_extremes_are_named(void **state)
@@ -155,7 +151,7 @@ static void the_patterns_hold_what_they_are_for(void **state)
 {
     LabCall *call = attempt_begin(&lab, "arg_max", (LabCase){&PLATEAU, .n = 4096});
     const int *in = lab_input(call, "d_in");
-    assert_int_equal(expected_int(call, "d_index"), 1023);
+    assert_int_equal(lab_expected_int(call, "d_index"), 1023);
     assert_int_equal(count_of(in, 4096, in[1023]), 4096 - 1023);
 
     call = attempt_begin(&lab, "top_k", (LabCase){&TIES, 4096, "k=10"});

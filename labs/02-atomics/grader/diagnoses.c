@@ -1,0 +1,140 @@
+// Lab 02: the mistakes that a wrong output shows.
+#include "hooks.h"
+
+// ---- tally
+
+typedef union {
+    Tally tally;
+    uint32_t field[sizeof(Tally) / sizeof(uint32_t)];
+} Fields;
+
+static const char *const FIELD_NAMES[] = {"sum",      "remaining", "min",     "max",
+                                          "and_bits", "or_bits",   "xor_bits"};
+
+// The result if every field starts as `word`.
+static Fields fields_from(const LabCall *call, uint32_t word)
+{
+    Tally start = {word, (int)word, (int)word, (int)word, word, word, word};
+    return (Fields){tally_from(call, start)};
+}
+
+static void diagnose_signedness(LabCall *call)
+{
+    const Tally *got = lab_output(call, "d_out"), *expected = lab_expected(call, "d_out");
+    LabRange ends = lab_unsigned_extremes(lab_input(call, "d_in"), (size_t)call->n);
+    bool min_fits = got->min != expected->min && (uint32_t)got->min == ends.low;
+    if (min_fits || (got->max != expected->max && (uint32_t)got->max == ends.high))
+        lab_diagnose(call, "wrong_signedness",
+                     "`%s` is right for unsigned ints, among which -1 is the largest. Does the "
+                     "atomic get a pointer to unsigned, where it needs a pointer to int?",
+                     min_fits ? "min" : "max");
+}
+
+void diagnose_tally(LabCall *call)
+{
+    Fields got = {*(const Tally *)lab_output(call, "d_out")};
+    Fields expected = {*(const Tally *)lab_expected(call, "d_out")};
+    size_t wrong = 0;
+    while (got.field[wrong] == expected.field[wrong])
+        wrong++;
+
+    if (got.field[wrong] == fields_from(call, call->garbage).field[wrong])
+        lab_diagnose(call, "not_cleared",
+                     "That is what `%s` becomes from the garbage that it started with. Does every "
+                     "field get a starting value?",
+                     FIELD_NAMES[wrong]);
+    diagnose_signedness(call);
+    // These two are the starts that a memset tends to give.
+    for (int start = 0; start >= -1; start--)
+        if (got.field[wrong] == fields_from(call, (uint32_t)start).field[wrong])
+            lab_diagnose(call, "wrong_start",
+                         "That is what `%s` becomes if it starts at %d. What must it start at, to "
+                         "come out right for any input? A memset gives every byte the same value.",
+                         FIELD_NAMES[wrong], start);
+}
+
+// ---- chain and claim
+
+void diagnose_start(LabCall *call, const char *array, int count, int value)
+{
+    const int *cells = lab_output(call, array);
+    bool any_empty = false;
+    for (int i = 0; i < count; i++)
+        any_empty |= cells[i] == NOBODY;
+
+    if (is_garbage(call, value))
+        lab_diagnose(call, "not_cleared",
+                     "That is the garbage that outputs start with. Is every cell of %s set to -1 "
+                     "first, also when there are more cells than n?",
+                     array);
+    else if (value == 0 && !any_empty)
+        lab_diagnose(call, "wrong_start",
+                     "0 is an index, so it cannot also stand for none. Does %s start as 0, where "
+                     "it needs -1?",
+                     array);
+}
+
+void fail_false_winner(LabCall *call, int person, int seat, int owner, bool owner_won)
+{
+    lab_fail(call, "false_winner", "d_won[%d] is 1, but seat %d belongs to person %d", person, seat,
+             owner);
+    if (owner_won)
+        lab_diagnose(call, "several_winners",
+                     "Both were told that they won. Is the seat tested in one step and taken in "
+                     "another? Only what atomicCAS returns says who was first.");
+    else
+        lab_diagnose(call, "owner_replaced",
+                     "The owner was told that they lost. Can a later thread overwrite a seat that "
+                     "is taken, as atomicExch would? Or is the test of the old value reversed?");
+}
+
+// ---- select_above
+
+static void diagnose_comparison(LabCall *call, int got)
+{
+    const int *in = lab_input(call, "d_in");
+    int limit = lab_int(call, "limit"), at_least = 0, as_unsigned = 0;
+    for (int i = 0; i < call->n; i++) {
+        at_least += in[i] >= limit;
+        as_unsigned += (uint32_t)in[i] > (uint32_t)limit;
+    }
+    if (got == at_least)
+        lab_diagnose(call, "limit_included",
+                     "That many elements are greater than the limit or equal to it. Is the test "
+                     ">=, where it needs >?");
+    else if (got == as_unsigned)
+        lab_diagnose(call, "wrong_signedness",
+                     "That many elements are greater than the limit as unsigned ints. Is either "
+                     "side of the test unsigned?");
+}
+
+static void diagnose_low_count(LabCall *call, int got, int expected)
+{
+    const int *in = lab_input(call, "d_in");
+    bool above_a_race = lab_count_exceeds_race(call, got);
+    for (int tile = LAB_LARGEST_TILE; tile > 1 && above_a_race; tile /= 2)
+        if (got == digest_above(in, call->n / tile * tile, lab_int(call, "limit"), 0).count) {
+            lab_diagnose(call, "tail_dropped",
+                         "That is the right count for the first %d elements alone. Does a division "
+                         "round down, so that the rest get no thread?",
+                         call->n / tile * tile);
+            return;
+        }
+    lab_diagnose(call, "updates_lost",
+                 "The count lacks %d of the %d kept elements. Is every update of *d_count, and of "
+                 "a block's own counter, an atomic?",
+                 expected - got, expected);
+}
+
+void fail_count(LabCall *call, int got, int expected)
+{
+    lab_fail(call, "wrong_count", "*d_count is %d, expected %d", got, expected);
+    if ((uint32_t)got == call->garbage + (uint32_t)expected || is_garbage(call, got))
+        lab_diagnose(call, is_garbage(call, got) ? "never_written" : "not_cleared",
+                     "That is the garbage that *d_count started with%s. Is it cleared before the "
+                     "kernel adds to it?",
+                     is_garbage(call, got) ? "" : ", plus the right count");
+    diagnose_comparison(call, got);
+    if (got > 0 && got < expected)
+        diagnose_low_count(call, got, expected);
+}
