@@ -2,8 +2,10 @@
 #include "lab.h"
 
 // Blocks and tiles are taken to be whole warps, and no larger than this.
-enum { WARP = 32, LARGEST_TILE = 16384 };
-enum { RULE_N = 1024, MAX_BARRIERS = 48, MAX_THREAD_ACCESSES = 256, MAX_WORK = 16 * RULE_N };
+enum { LARGEST_TILE = 16384 };
+// Rules are counted at the largest n, where a tree of fixed width does no more work than any other.
+enum { HILLIS_STEELE_MAX_N = 1024, BLELLOCH_MAX_N = 2048 };
+enum { MAX_BARRIERS = 48, MAX_THREAD_ACCESSES = 256, MAX_WORK = 16 * BLELLOCH_MAX_N };
 
 // ---- Expected results
 
@@ -70,17 +72,17 @@ static bool errs_by_own_element(const WrongScan *scan, int times)
 // Whether the first wrong output begins a warp's worth that all have the same error.
 static bool errs_by_offset(const WrongScan *scan)
 {
-    for (int i = scan->first; i < scan->first + WARP && i < scan->n; i++)
+    for (int i = scan->first; i < scan->first + LAB_WARP && i < scan->n; i++)
         if (error_at(scan, i) != error_at(scan, scan->first))
             return false;
-    return scan->first % WARP == 0;
+    return scan->first % LAB_WARP == 0;
 }
 
 // Whether `carry` is the total of just the tile that ends or begins at the first wrong output.
 static bool is_one_tile_total(const WrongScan *scan, uint32_t carry)
 {
     int edge = scan->first;
-    for (int tile = WARP; tile <= LARGEST_TILE && edge % tile == 0; tile *= 2)
+    for (int tile = LAB_WARP; tile <= LARGEST_TILE && edge % tile == 0; tile *= 2)
         if (carry == sum_between(scan, edge - tile, edge) ||
             carry == sum_between(scan, edge, edge + tile))
             return true;
@@ -118,7 +120,7 @@ static void diagnose_carry(LabCall *call, const WrongScan *scan)
 static void diagnose_offsets(LabCall *call, const WrongScan *scan)
 {
     int first = scan->first;
-    if ((first + 1) % WARP == 0 && error_at(scan, first) == sum_between(scan, 0, first + 1))
+    if ((first + 1) % LAB_WARP == 0 && error_at(scan, first) == sum_between(scan, 0, first + 1))
         lab_diagnose(call, "offset_one_early",
                      "d_out[%d] is too large by the sum of elements 0 to %d, which is the offset "
                      "that d_out[%d] needs. Are the offsets applied one element early?",
@@ -198,8 +200,8 @@ const Lab lab = {
                 .name = "scan_hillis_steele",
                 .summary = "Find every running total in log n steps.",
                 .args = {SCAN_ARGS},
-                .max_n = 1024,
-                .rule_n = RULE_N,
+                .max_n = HILLIS_STEELE_MAX_N,
+                .rule_n = HILLIS_STEELE_MAX_N,
                 .expect = expect_inclusive,
                 .diagnose = diagnose_inclusive,
                 .rules = {STEP_RULES},
@@ -215,18 +217,16 @@ const Lab lab = {
                 .name = "scan_blelloch",
                 .summary = "Scan with O(n) work, by an up-sweep and a down-sweep.",
                 .args = {SCAN_ARGS},
-                .max_n = 2048,
-                .rule_n = RULE_N,
+                .max_n = BLELLOCH_MAX_N,
+                .rule_n = BLELLOCH_MAX_N,
                 .expect = expect_exclusive,
                 .diagnose = diagnose_blelloch,
                 .cases = BLELLOCH_CASES,
-                .rules = {STEP_RULES,
-                          {LAB_MAX_TOTAL_ACCESSES, MAX_WORK,
-                           "do O(n) work, in a tree no wider than n needs"}},
+                .rules = {STEP_RULES, {LAB_MAX_TOTAL_ACCESSES, MAX_WORK, "do O(n) work"}},
                 .hints =
                     {"The up-sweep is the tree of lab 04's compose, with each run's sum kept "
                      "in its last cell. What does it leave in the other cells?",
-                     "Pad with zeros to the next power of two above or at n, and no further. "
+                     "Pad with zeros to a power of two that is at least n. "
                      "In the down-sweep, a run's cell holds the sum of all that is left of it.",
                      "Set the last padded cell to 0. Then, from the longest runs to the "
                      "shortest: the left run gets the pair's value, and the right run gets "

@@ -7,8 +7,8 @@
 // elements; d_out and d_scratch start as garbage; d_in must not change. A task need not wait for
 // its kernels.
 //
-// Steps and work are counted at n = 1024. An access is one thread's load, store or atomic, in
-// shared or global memory.
+// Steps and work are counted at a task's largest n. An access is one thread's load, store or
+// atomic, in shared or global memory.
 #ifndef SCAN_H
 #define SCAN_H
 
@@ -23,7 +23,7 @@ extern "C" {
 void scan_hillis_steele(const unsigned *d_in, int n, unsigned *d_out);
 
 // The exclusive scan of n <= 2048 elements. The same rules hold, and the work must be O(n): at most
-// 16n accesses by all threads together. So size the tree by n, not always for 2048 elements.
+// 16n accesses by all threads together.
 void scan_blelloch(const unsigned *d_in, int n, unsigned *d_out);
 
 // The exclusive scan of n <= 2^28 elements. d_scratch has LAB_SCRATCH_BYTES(n) bytes. Timed.

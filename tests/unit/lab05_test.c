@@ -1,5 +1,6 @@
 // Tests lab 05's grader.c on outputs made in plain C.
 #include "../../labs/05-scan/grader.c"
+#include "course/tasks.h"
 #include "support/attempt.h"
 
 static const char HILLIS_STEELE[] = "scan_hillis_steele", BLELLOCH[] = "scan_blelloch";
@@ -154,6 +155,20 @@ static void a_stray_error_gets_no_diagnosis(void **state)
     assert_verdict(UNDIAGNOSED);
 }
 
+// At a smaller n, the limit of 16n would fail a right tree of fixed width.
+static void the_work_is_counted_in_the_widest_tree(void **state)
+{
+    const LabTask *task = &lab.tasks[lab_find_task(&lab, BLELLOCH)];
+    Cases cases = cases_of(pool, task, 1);
+    int counted_n = 0;
+    for (size_t i = 0; i < cases.count; i++)
+        if (cases.at[i].shows_technique)
+            counted_n = cases.at[i].spec.n;
+    assert_int_equal(counted_n, 2048);
+    assert_int_equal(task->rules[3].kind, LAB_MAX_TOTAL_ACCESSES);
+    assert_int_equal(task->rules[3].value, 16 * counted_n);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_root_that_keeps_the_total_is_named),
         cmocka_unit_test(sweeps_over_seven_unpadded_ones_are_named),
         cmocka_unit_test(a_stray_error_gets_no_diagnosis),
+        cmocka_unit_test(the_work_is_counted_in_the_widest_tree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
