@@ -174,6 +174,8 @@ static ExitStatus bench_labs(const Invocation *invocation, Bench *bench)
 
 ExitStatus command_bench(const Invocation *invocation)
 {
+    if (invocation->options->sim)
+        return bench_simulator(invocation);
     Pool *pool = invocation->pool;
     Machine *machine = invocation->machine;
     Bench bench = {pool};

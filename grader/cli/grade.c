@@ -164,6 +164,11 @@ static ExitStatus grade_labs(const Invocation *invocation)
     if (status || (status = choose_device(invocation)))
         return status;
 
+    if (invocation->options->explain) {
+        for (size_t i = 0; i < count; i++)
+            status = worse_status(status, explain(pool, &gradings[i]));
+        return status;
+    }
     if (invocation->options->sanitize) {
         for (size_t i = 0; i < count && status != EXIT_UNGRADED; i++)
             status = worse_status(status, sanitize(pool, &gradings[i]));

@@ -17,7 +17,7 @@ typedef struct {
 static const Command COMMANDS[] = {
     {NULL, true, command_grade, "grade a lab: lab04, 4, 04-reduce or reduce; or all"},
     {"build", true, command_build, "compile it, as `make labNN` does"},
-    {"bench", true, command_bench, "time its tuned solution beside CUB, as `make bench` does"},
+    {"bench", true, command_bench, "time its tuned solution beside CUB; with --sim, the simulator"},
     {"device", false, command_device, "name the card, or say why there is none"},
 };
 

@@ -14,7 +14,7 @@ typedef struct {
     Strings words; // what is not a flag: a command, a lab
     const char *task, *file, *reference, *tuned, *gpu, *sim, *seed, *n, *input, *args;
     const char *rubric, *no_speed, *save_records, *from_records, *describe, *sanitize;
-    const char *solutions, *strict, *sizes, *help, *version;
+    const char *explain, *solutions, *strict, *sizes, *help, *version;
     LIST(Output) outputs;
 } Options;
 

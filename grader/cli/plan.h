@@ -14,5 +14,9 @@ ExitStatus plan_tasks(const Invocation *invocation, const Lab *lab, bool selecte
 
 // For --sanitize. In sanitize.c.
 ExitStatus sanitize(Pool *pool, const Grading *grading);
+// For --explain. In explain.c.
+ExitStatus explain(Pool *pool, const Grading *grading);
+// For bench --sim. In bench_sim.c.
+ExitStatus bench_simulator(const Invocation *invocation);
 
 #endif

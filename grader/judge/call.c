@@ -191,7 +191,8 @@ Request call_request(const Call *call, const char *library, int timed_repeats)
                        .timed_repeats = timed_repeats,
                        .arg_count = call->slot_count,
                        .garbage = call->call.garbage,
-                       .seed = hash_text(call->seed, "schedule")};
+                       .seed = hash_text(call->seed, "schedule"),
+                       .wants_profile = call->wants_profile};
     snprintf(request.library, sizeof request.library, "%s", library);
     snprintf(request.task, sizeof request.task, "%s", call->task->name);
     for (int i = 0; i < call->slot_count; i++) {

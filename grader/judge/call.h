@@ -31,6 +31,7 @@ struct LabEngine {
     int slot_count;
     Slot slots[LAB_MAX_ARGS];
     Remark failure, diagnosis;
+    bool wants_profile; // may be set after call_make
 };
 typedef struct LabEngine Call;
 

@@ -24,6 +24,8 @@ void report_json(Pool *pool, FILE *out, const Report *report);
 // The parts of report_text, for showing each lab as soon as it is graded.
 void report_text_lab(Pool *pool, FILE *out, const Result *result, bool colour);
 void report_text_total(FILE *out, const Report *report);
+// A finding by itself, set out as it would be under a task.
+void report_text_finding(Pool *pool, FILE *out, const Lab *lab, const Finding *finding);
 
 // The three scores of all the labs together.
 Result report_total(const Report *report);

@@ -74,6 +74,13 @@ static void print_details(const Page *page, const Finding *finding)
     paragraph(page, finding->advice);
 }
 
+void report_text_finding(Pool *pool, FILE *out, const Lab *lab, const Finding *finding)
+{
+    Page page = {pool, out, .result = &(Result){.lab = lab}};
+    paragraph(&page, finding->message);
+    print_details(&page, finding);
+}
+
 static void print_bar(const Page *page, const Speed *speed, const char *who, double time_us,
                       double fastest_us)
 {

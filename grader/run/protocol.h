@@ -75,6 +75,8 @@ typedef struct {
     char device_name[256];
     int32_t arch, resident_threads;
     uint64_t instructions; // that the simulator ran, a warp at a time
+    uint64_t thread_instructions;
+    uint64_t cpu_us, peak_bytes; // what the simulator itself took for the call, and has ever held
     Profile profile;
 } Reply;
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 
 // A correct task needs a few units for each element, and a hundred in the worst of styles.
@@ -18,6 +19,7 @@ static Request call;
 static intptr_t call_arguments[LAB_MAX_ARGS];
 static struct itimerval host_time_left;
 static Profile profile;
+static struct rusage used_at_begin;
 
 static int setting(const char *name, int otherwise)
 {
@@ -93,7 +95,23 @@ static void begin(const Request *request, const intptr_t *arguments, SimFaultHan
         else if (strcmp(call.args[i].name, "n") == 0)
             sim.budget += BUDGET_PER_ELEMENT * (uint64_t)call.args[i].value;
     blocks_forget();
+    getrusage(RUSAGE_SELF, &used_at_begin);
     start_host_clock(call.host_limit_s);
+}
+
+static uint64_t cpu_us(const struct rusage *used)
+{
+    struct timeval sum;
+    timeradd(&used->ru_utime, &used->ru_stime, &sum);
+    return (uint64_t)sum.tv_sec * 1000000 + (uint64_t)sum.tv_usec;
+}
+
+static void note_cost(Reply *reply)
+{
+    struct rusage used;
+    getrusage(RUSAGE_SELF, &used);
+    reply->cpu_us = cpu_us(&used) - cpu_us(&used_at_begin);
+    reply->peak_bytes = (uint64_t)used.ru_maxrss << 10;
 }
 
 static void end(Reply *reply)
@@ -113,7 +131,9 @@ static void end(Reply *reply)
     usage->input_bytes_read = sim.usage.input_bytes_read;
     usage->thread_input_bytes_read = sim.usage.thread_input_bytes_read;
     reply->instructions = sim.instructions;
+    reply->thread_instructions = sim.thread_instructions;
     reply->profile = profile;
+    note_cost(reply);
 }
 
 const SimControl warplab_sim_control = {begin, end};

@@ -160,6 +160,7 @@ TurnEnd warp_run(Warp *warp, unsigned instructions)
         }
         sim.usage.features |= features;
         sim.instructions += done;
+        sim.thread_instructions += done * (unsigned)__builtin_popcount(path.lanes);
         sim.work += done;
         instructions -= done;
         if (!running)

@@ -3,15 +3,13 @@
 
 enum { SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4, WAVEFRONT_BYTES = BANKS * BANK_BYTES };
 
-// Lines beyond the table's room share its last row.
+// Lines beyond the table's room share its last row, whose line stays 0.
 static LineCounts *counts_for(const Op *op)
 {
-    Profile *profile = sim.profile;
-    LineCounts *row = profile->lines;
-    while (row < profile->lines + PROFILE_LINES - 1 && row->counts[COUNT_INSTRUCTIONS] &&
-           row->line != (uint64_t)op->line)
+    LineCounts *row = sim.profile->lines, *last = row + PROFILE_LINES - 1;
+    while (row < last && row->counts[COUNT_INSTRUCTIONS] && row->line != (uint64_t)op->line)
         row++;
-    if (!row->counts[COUNT_INSTRUCTIONS])
+    if (row < last)
         row->line = (uint64_t)op->line;
     return row;
 }
@@ -57,12 +55,12 @@ static unsigned bank_conflicts(const uint64_t *addresses, uint32_t lanes, size_t
     return extra_passes;
 }
 
-void profile_access(const Op *op, const uint64_t *addresses, uint32_t lanes, size_t bytes)
+static void count_access(const Op *op, const uint64_t *addresses, uint32_t lanes, size_t bytes,
+                         bool shared)
 {
     uint64_t *counts = counts_for(op)->counts, found[LANES];
     unsigned active = (unsigned)__builtin_popcount(lanes),
              values = distinct(addresses, lanes, bytes, found);
-    bool shared = in_window(addresses[__builtin_ctz(lanes)], SHARED_WINDOW);
     if (op->kind == OP_ATOMIC) {
         counts[shared ? COUNT_SHARED_ATOMICS : COUNT_GLOBAL_ATOMICS] += active;
         counts[COUNT_COLLISIONS] += active - values;
@@ -73,4 +71,12 @@ void profile_access(const Op *op, const uint64_t *addresses, uint32_t lanes, siz
         counts[COUNT_SECTORS] += distinct(addresses, lanes, SECTOR_BYTES, found);
         counts[COUNT_LEAST_SECTORS] += (values * bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
     }
+}
+
+// Through a generic pointer, one instruction may reach both kinds of memory.
+void profile_access(const Op *op, const uint64_t *addresses, uint32_t lanes, size_t bytes)
+{
+    uint32_t shared = lanes & lanes_equal(addresses, SHARED_WINDOW, ~(uint64_t)UINT32_MAX);
+    count_access(op, addresses, shared, bytes, true);
+    count_access(op, addresses, lanes & ~shared, bytes, false);
 }

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t garbage;
     uint64_t random;       // decides the schedule
     uint64_t work, budget; // in warp instructions, those that reach other threads counting more
-    uint64_t instructions;
+    uint64_t instructions, thread_instructions;
     uint64_t input_address, input_bytes;
     Usage usage;
     Profile *profile; // NULL unless it was asked for

@@ -1,0 +1,223 @@
+// ./grade --explain and bench --sim, end to end, on kernels whose counts can be worked out on
+// paper. Each sums 4,096 ints, one a thread, in 16 blocks: 128 warps.
+#include "support/sandbox.h"
+
+#include "profile.h"
+
+enum { N = 4096, WARPS = N / 32 };
+
+// $KERNEL picks what the submission runs, so that it is compiled once.
+static const char SUBMISSION[] =
+    "#include \"toy.h\"\n"
+    "#include <stdlib.h>\n"
+    "#include <string.h>\n"
+    "#define I (blockIdx.x * 256 + threadIdx.x)\n"
+    "#define ADD(v) for (int by = 16; by; by /= 2) v += __shfl_xor_sync(~0u, v, by);\\\n"
+    "    if (threadIdx.x % 32 == 0) atomicAdd(sum, v)\n"
+    "#define KERNEL(name) __global__ void name(const int *in, int *sum)\n"
+    "KERNEL(plain) { int v = in[I]; ADD(v); }\n"
+    "KERNEL(strided) {\n"
+    "    int v = in[I % 128 * 32 + I / 128]; // strided\n"
+    "    ADD(v); }\n"
+    "KERNEL(conflicting) { __shared__ int tile[32 * 256]; int v = in[I];\n"
+    "    tile[threadIdx.x * 32] = v; // one bank\n"
+    "    __syncthreads(); // barrier\n"
+    "    tile[threadIdx.x * 2 + 1] = v; // two ways\n"
+    "    v = tile[(threadIdx.x ^ 32) * 32];\n"
+    "    v += tile[0] >> 20; // broadcast\n"
+    "    ADD(v); }\n"
+    "KERNEL(colliding) { int v = in[I];\n"
+    "    atomicAdd(sum, v); // colliding\n"
+    "}\n"
+    "KERNEL(idling) { int v = in[I]; unsigned x = v;\n"
+    "    if (threadIdx.x % 2) {\n"
+    "        for (int k = 0; k < v + 200; k++) x = x * x + k; // odd lanes\n"
+    "        if (x == 0x12345678) __trap(); }\n"
+    "    ADD(v); }\n"
+    "KERNEL(wrong) { *sum = -1; }\n"
+    "KERNEL(unknown) { asm volatile(\"pmevent 1;\"); }\n"
+    "KERNEL(empty) {}\n"
+    "#define IS(name) !strcmp(getenv(\"KERNEL\"), #name)\n"
+    "#define RUN(name) if (IS(name)) name<<<n / 256, 256>>>(in, sum)\n"
+    "void second(const int *in, int n, int *sum, void *) {\n"
+    "    cudaMemset(sum, 0, 4);\n"
+    "    RUN(plain); RUN(strided); RUN(conflicting); RUN(colliding); RUN(idling);\n"
+    "    RUN(wrong); RUN(unknown);\n"
+    "    if (IS(launching)) { plain<<<n / 256, 256>>>(in, sum);\n"
+    "        for (int k = 0; k < 9; k++) empty<<<1, 32>>>(in, sum); }\n"
+    "}\n";
+
+static const char REFERENCE[] =
+    "#include \"toy.h\"\n"
+    "__global__ void secret(const int *in, int n, int *sum) {\n"
+    "    int i = blockIdx.x * 256 + threadIdx.x, secret = i < n ? in[i] : 0;\n"
+    "    for (int by = 16; by; by /= 2) secret += __shfl_xor_sync(~0u, secret, by);\n"
+    "    if (threadIdx.x % 32 == 0) atomicAdd(sum, secret); }\n"
+    "void second(const int *in, int n, int *sum, void *) {\n"
+    "    cudaMemset(sum, 0, 4); secret<<<(n + 255) / 256, 256>>>(in, n, sum); }\n";
+
+static int set_up(void **state)
+{
+    if (sandbox_open(state) != 0)
+        return -1;
+    run(0, "ln -sfn \"$REPOSITORY/build/lib\" build/lib");
+    sandbox_write("labs/09-toy/toy.cu", SUBMISSION);
+    sandbox_write("labs/09-toy/reference.cu", REFERENCE);
+    return 0;
+}
+
+static const char *explain(int status, const char *kernel, const char *flags)
+{
+    return run(status, "KERNEL=%s ./grade toy --task second --explain --sim --seed 1 %s", kernel,
+               flags);
+}
+
+static const char *line_with(const char *report, const char *part)
+{
+    assert_contains(report, part);
+    const char *start = strstr(report, part);
+    while (start > report && start[-1] != '\n')
+        start--;
+    return pool_copy(pool, start, strcspn(start, "\n"));
+}
+
+// The number under `heading` in the first row that holds `part`. A dot reads as 0.
+static long count(const char *report, const char *part, const char *heading)
+{
+    Strings headings = text_split(pool, line_with(report, " instrs "), " ");
+    Strings cells = text_split(pool, line_with(report, part), " ");
+    for (size_t i = 0; i < headings.count; i++)
+        if (text_equal(headings.at[i], heading))
+            return strtol(cells.at[i], NULL, 10);
+    fail_msg("there is no column %s in %s", heading, report);
+    return -1;
+}
+
+static const char *unwrapped(const char *report)
+{
+    return text_join(pool, text_split(pool, report, " \n"), " ");
+}
+
+static void a_stride_of_32_takes_a_sector_a_lane(void **state)
+{
+    const char *report = explain(0, "strided", "");
+    assert_int_equal(count(report, "// strided", "line"), 10);
+    assert_int_equal(count(report, "// strided", "sectors"), N);
+    assert_int_equal(count(report, "// strided", "least"), 4 * WARPS);
+    assert_int_equal(count(report, " reference ", "sectors"), 4 * WARPS + WARPS);
+    assert_contains(unwrapped(report), "waste is 3584 sectors moved beyond the least (the "
+                                       "reference has 0), 3584 of them at line 10");
+    assert_lacks(report, "secret");
+}
+
+static void each_further_word_of_a_bank_takes_a_pass(void **state)
+{
+    const char *report = explain(0, "conflicting", "");
+    assert_int_equal(count(report, "// one bank", "conflicts"), 31 * WARPS);
+    assert_int_equal(count(report, "// two ways", "conflicts"), WARPS);
+    assert_int_equal(count(report, "// broadcast", "conflicts"), 0);
+    assert_int_equal(count(report, "// barrier", "barriers"), WARPS);
+    assert_int_equal(count(report, " yours ", "conflicts"), (31 + 1 + 31) * WARPS);
+    assert_contains(unwrapped(report), "waste is 8064 extra passes over shared memory");
+}
+
+static void all_but_one_of_a_warps_atomics_collide(void **state)
+{
+    const char *report = explain(0, "colliding", "");
+    assert_int_equal(count(report, "// colliding", "g.atomics"), N);
+    assert_int_equal(count(report, "// colliding", "collide"), 31 * WARPS);
+    assert_int_equal(count(report, " reference ", "g.atomics"), WARPS);
+    assert_int_equal(count(report, " reference ", "collide"), 0);
+    assert_contains(unwrapped(report), "waste is 3968 atomics that collide");
+    assert_int_equal(count(explain(0, "colliding", "--n 512"), "// colliding", "g.atomics"), 512);
+}
+
+// With equal inputs, the odd lanes all leave their loop together.
+static void a_branch_on_odd_lanes_idles_half(void **state)
+{
+    const char *report = explain(0, "idling", "--input \"$(yes 1 | head -n 256)\"");
+    assert_int_equal(count(report, "// odd lanes", "idle"), 50);
+    assert_contains(unwrapped(report), "lanes idle in an instruction");
+}
+
+static void launches_are_counted(void **state)
+{
+    const char *report = explain(0, "launching", "");
+    assert_contains(line_with(report, " yours "), "10 launches of up to 16 blocks");
+    assert_contains(line_with(report, " reference "), "1 launch of 16 blocks");
+    assert_contains(unwrapped(report), "waste is 10 launches (the reference has 1)");
+}
+
+static void no_waste_is_invented(void **state)
+{
+    assert_contains(explain(0, "plain", ""), "No count is much above the reference's.");
+}
+
+static void what_cannot_be_counted_says_why(void **state)
+{
+    const char *wrong = explain(1, "wrong", "");
+    assert_contains(wrong, "Make it right first");
+    assert_lacks(wrong, "instrs");
+    assert_contains(explain(3, "unknown", ""), "pmevent");
+    assert_contains(run(1, "./grade toy --task first --explain --sim"), "Not attempted");
+    sandbox_write("broken.cu", "int x = undeclared;\n");
+    assert_contains(explain(1, "plain", "--file broken.cu"), "\"undeclared\" is undefined");
+    assert_contains(explain(2, "plain", "--format json"), "cannot be given together");
+}
+
+static void a_broken_reference_is_left_out_unquoted(void **state)
+{
+    sandbox_write("labs/09-toy/reference.cu", "int x = secret;\n");
+    const char *report = explain(0, "strided", "");
+    sandbox_write("labs/09-toy/reference.cu", REFERENCE);
+    assert_contains(unwrapped(report), "waste is 3584 sectors moved beyond the least, 3584 of");
+    assert_contains(report, "The reference could not be run");
+    assert_lacks(report, "secret");
+}
+
+static void lines_beyond_the_table_are_charged_to_none(void **state)
+{
+    enum { LINES = 2 * PROFILE_LINES };
+    Text text;
+    FILE *out = text_open(&text);
+    fputs("#include \"toy.h\"\n__global__ void add(const int *in, int *sum) {\n", out);
+    for (int i = 0; i < LINES; i++)
+        fprintf(out, "atomicAdd(sum, in[%d]);\n", i);
+    fputs("}\nvoid second(const int *in, int, int *sum, void *) {\n"
+          "cudaMemset(sum, 0, 4); add<<<1, 1>>>(in, sum); }\n",
+          out);
+    sandbox_write("long.cu", text_close(&text, pool));
+    const char *report = explain(0, "", pool_format(pool, "--file long.cu --n %d", LINES));
+    assert_int_equal(count(report, " yours ", "g.atomics"), LINES);
+    // One row is the kernel's heading, and one is "other" itself.
+    assert_int_equal(count(report, " other ", "g.atomics"), LINES - (PROFILE_LINES - 2));
+}
+
+// 4,096 elements take 16 blocks and 410 take 2, of which 3 warps have nothing to load.
+static void the_bench_has_a_row_for_each_build(void **state)
+{
+    const char *table = run(0, "./grade bench toy --sim");
+    for (int checks = 0; checks <= 1; checks++) {
+        const char *row = line_with(table, checks ? "| second | yes |" : "| second | no |");
+        Strings cells = text_split(pool, row, "|");
+        assert_string_equal(cells.at[2], " 4096 ");
+        assert_in_range((int)(10 * strtod(cells.at[5], NULL)), 80, 90);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stride_of_32_takes_a_sector_a_lane),
+        cmocka_unit_test(each_further_word_of_a_bank_takes_a_pass),
+        cmocka_unit_test(all_but_one_of_a_warps_atomics_collide),
+        cmocka_unit_test(a_branch_on_odd_lanes_idles_half),
+        cmocka_unit_test(launches_are_counted),
+        cmocka_unit_test(no_waste_is_invented),
+        cmocka_unit_test(what_cannot_be_counted_says_why),
+        cmocka_unit_test(a_broken_reference_is_left_out_unquoted),
+        cmocka_unit_test(lines_beyond_the_table_are_charged_to_none),
+        cmocka_unit_test(the_bench_has_a_row_for_each_build),
+    };
+    return cmocka_run_group_tests(tests, set_up, sandbox_close);
+}
