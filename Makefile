@@ -7,7 +7,7 @@ LAB_TARGETS := $(foreach lab,$(LABS),lab$(firstword $(subst -, ,$(lab))))
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: help all programs demo test test-all test-gpu lint format bench clean FORCE $(LAB_TARGETS)
+.PHONY: help all programs demo test test-all test-gpu lint format bench bench-sim clean FORCE $(LAB_TARGETS)
 MAKEFLAGS += --no-builtin-rules
 
 help:
@@ -21,6 +21,7 @@ help:
 	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
 	@echo 'make handouts   write every handout as HTML and PDF (make handoutNN: one lab)'
 	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
+	@echo 'make bench-sim  measure the speed and the memory of the simulator itself'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
 	@echo 'make clean      remove what was built'
 
@@ -127,4 +128,7 @@ bench: $(PROGRAMS)
 	@./grade bench $(or $(LAB),all)
 
 -include handouts/handouts.mk
+bench-sim: $(PROGRAMS)
+	@./grade bench $(or $(LAB),all) --sim
+
 -include tests/checks.mk
