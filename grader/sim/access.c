@@ -164,22 +164,34 @@ static inline bool update(Warp *warp, const Op *op, Access access)
     return differs || (op->is_cas && extended(old, op) == extended(operand, op));
 }
 
-static void access_memory(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses)
+// Whether every lane is aligned and within the segment of the first, whose access is stored.
+static bool locate_all(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
+                       size_t bytes, Access *first)
 {
-    size_t bytes = (size_t)op->bytes * value_count(op);
-    bool changed = false, any_shared = false;
-    sim.work += ACCESS_WORK;
-    if (sim.checking && op->releases)
-        order_fence(warp, op->block_scope);
-    if (sim.profile)
-        profile_access(op, addresses, lanes, bytes);
+    first->lane = (uint32_t)__builtin_ctz(lanes);
+    if (!locate(warp, op, addresses[first->lane], bytes, first))
+        return false;
+    uint64_t start = addresses[first->lane] - (uint64_t)first->offset;
+    return !(lanes & ~(lanes_within(addresses, start, first->segment->bytes - bytes + 1) &
+                       lanes_equal(addresses, 0, bytes - 1)));
+}
+
+// Returns whether memory changed.
+static bool move_values(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
+                        size_t bytes)
+{
+    Access first;
+    bool changed = false, located = locate_all(warp, op, lanes, addresses, bytes, &first);
+    uint64_t start = addresses[first.lane] - (uint64_t)first.offset;
+    if (located && !sim.checking && op->bytes == 4 && op->kind != OP_ATOMIC) {
+        if (op->kind == OP_STORE)
+            return words_store(warp, op, lanes, addresses, first.segment->data, start);
+        words_load(warp, op, lanes, addresses, first.segment->data, start);
+        return false;
+    }
     FOR_EACH_LANE (lane, lanes) {
-        Access access = {.lane = lane};
-        warp->accesses[lane]++;
-        any_shared |= in_window(addresses[lane], SHARED_WINDOW);
-        if (op->kind == OP_LOAD && addresses[lane] - sim.input_address < sim.input_bytes)
-            warp->input_bytes[lane] += (uint32_t)bytes;
-        if (!locate(warp, op, addresses[lane], bytes, &access))
+        Access access = {first.segment, (int64_t)(addresses[lane] - start), lane};
+        if (!located && !locate(warp, op, addresses[lane], bytes, &access))
             for (unsigned i = 0; i < op->result_count; i++)
                 warp->registers[op->results[i]][lane] = extended(sim.garbage, op);
         else if (op->kind == OP_LOAD)
@@ -187,6 +199,23 @@ static void access_memory(Warp *warp, const Op *op, uint32_t lanes, const uint64
         else
             changed |= (op->kind == OP_STORE ? store : update)(warp, op, access);
     }
+    return changed;
+}
+
+static void access_memory(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses)
+{
+    size_t bytes = (size_t)op->bytes * value_count(op);
+    sim.work += ACCESS_WORK;
+    if (sim.checking && op->releases)
+        order_fence(warp, op->block_scope);
+    if (sim.profile)
+        profile_access(op, addresses, lanes, bytes);
+    lanes_count(warp->accesses, 1, lanes);
+    if (op->kind == OP_LOAD && op->space != SPACE_SHARED)
+        lanes_count(warp->input_bytes, (uint32_t)bytes,
+                    lanes & lanes_within(addresses, sim.input_address, sim.input_bytes));
+    bool any_shared = lanes & lanes_equal(addresses, SHARED_WINDOW, ~(uint64_t)UINT32_MAX);
+    bool changed = move_values(warp, op, lanes, addresses, bytes);
     if (any_shared && !(op->origins & PTX_FROM_GROUPS))
         sim.usage.features |= LAB_SHARED_MEMORY;
     if (changed)

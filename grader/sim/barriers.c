@@ -72,8 +72,7 @@ void barrier_arrive(Warp *warp, const Op *op, Path path)
     if (op->result_count)
         barrier->votes +=
             (unsigned)__builtin_popcount(path.lanes & lanes_true(values_of(warp, op->sources[2])));
-    for (uint32_t i = 0; i < LANES; i++)
-        warp->barriers[i] += path.lanes >> i & 1;
+    lanes_count(warp->barriers, 1, path.lanes);
 
     if (op->variant == BARRIER_ARRIVE)
         path.pc++;

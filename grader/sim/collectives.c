@@ -151,9 +151,25 @@ void collectives_recheck(Warp *warp)
     resume(warp, met);
 }
 
+// The usual case: the whole warp arrives at once, and has nobody to wait for.
+static void meet_at_once(Warp *warp, const Op *op, Path path)
+{
+    Meeting meeting;
+    meeting.warp = warp;
+    meeting.lanes = path.lanes;
+    for (int lane = 0; lane < LANES; lane++)
+        meeting.ops[lane] = op;
+    meet(&meeting, op);
+    path_park(warp, (Path){path.pc + 1, path.lanes, PATH_READY});
+}
+
 void collective_arrive(Warp *warp, const Op *op, Path path)
 {
     const uint64_t *masks = values_of(warp, op->sources[0]);
+    if (path.lanes == warp->live && !(path.lanes & ~lanes_equal(masks, path.lanes, path.lanes))) {
+        meet_at_once(warp, op, path);
+        return;
+    }
     FOR_EACH_LANE (lane, path.lanes)
         if (!(masks[lane] >> lane & 1))
             sim_fault((Fault){

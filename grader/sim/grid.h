@@ -142,6 +142,15 @@ void lanes_write(uint64_t *restrict to, const uint64_t *restrict from, uint32_t 
 void lanes_fill(uint64_t *to, uint64_t value, uint32_t lanes);
 uint32_t lanes_true(const uint64_t *predicates);
 uint32_t lanes_equal(const uint64_t *values, uint64_t value, uint64_t compared_bits);
+uint32_t lanes_within(const uint64_t *values, uint64_t start, uint64_t size);
+void lanes_count(uint32_t *counts, uint32_t amount, uint32_t lanes);
+
+// words.c. For the usual access, unchecked: of 4-byte values, aligned and within one segment, whose
+// `data` has the address `start`. The store returns whether memory changed.
+void words_load(Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
+                const unsigned char *data, uint64_t start);
+bool words_store(const Warp *warp, const Op *op, uint32_t lanes, const uint64_t *addresses,
+                 unsigned char *data, uint64_t start);
 
 // blocks.c
 Block *block_start(Grid *grid, uint64_t index);

@@ -31,3 +31,17 @@ VECTORISED uint32_t lanes_equal(const uint64_t *values, uint64_t value, uint64_t
         lanes |= (uint64_t)(((values[lane] ^ value) & compared_bits) == 0) << lane;
     return (uint32_t)lanes;
 }
+
+VECTORISED uint32_t lanes_within(const uint64_t *values, uint64_t start, uint64_t size)
+{
+    uint64_t lanes = 0;
+    for (uint64_t lane = 0; lane < LANES; lane++)
+        lanes |= (uint64_t)(values[lane] - start < size) << lane;
+    return (uint32_t)lanes;
+}
+
+VECTORISED void lanes_count(uint32_t *counts, uint32_t amount, uint32_t lanes)
+{
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        counts[lane] += amount & (0 - (lanes >> lane & 1));
+}

@@ -2,6 +2,7 @@
 #include "sim/memory.h"
 
 #include "sim/races.h"
+#include "sim/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 Segment global_segments[MAX_ALLOCATIONS];
 static size_t allocated_bytes;
 
-void fill_words(unsigned char *data, size_t bytes, uint32_t word)
+VECTORISED void fill_words(unsigned char *data, size_t bytes, uint32_t word)
 {
     size_t whole = bytes - bytes % sizeof word;
     for (size_t at = 0; at < whole; at += sizeof word)
