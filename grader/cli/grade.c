@@ -161,7 +161,7 @@ static ExitStatus grade_labs(const Invocation *invocation)
     ExitStatus status = choose_seed(invocation->options, &seed);
     for (size_t i = 0; i < count && !status; i++)
         status = plan_grading(invocation, &invocation->labs.at[i], seed, &gradings[i]);
-    if (status || (status = choose_device(invocation)))
+    if (status || (status = choose_confinement(invocation)) || (status = choose_device(invocation)))
         return status;
 
     if (invocation->options->explain) {

@@ -19,6 +19,7 @@ static const Command COMMANDS[] = {
     {"build", true, command_build, "compile it, as `make labNN` does"},
     {"bench", true, command_bench, "time its tuned solution beside CUB; with --sim, the simulator"},
     {"device", false, command_device, "name the card, or say why there is none"},
+    {"confinement", false, command_confinement, "name what --confine would use, or say why not"},
 };
 
 ExitStatus complain(ExitStatus status, const char *format, ...)

@@ -33,6 +33,11 @@ static const Flag FLAGS[] = {
     {"--save-records", "PATH", MEMBER(save_records), "grade",
      "keep what was found, before scoring"},
     {"--from-records", "PATH", MEMBER(from_records), "grade", "score such a file, running nothing"},
+    {"--confine", NULL, MEMBER(confine), "grade", "confine the submission, or exit 3"},
+    {"--unconfined", NULL, MEMBER(unconfined), "grade", "do not, whatever else asks for it"},
+    {"--hide", "PATH", MEMBER(hidden), "grade confinement",
+     "confine, with this out of reach too; may be repeated"},
+    {"--max-memory", "MB", MEMBER(max_memory), "grade", "of a confined compiler or worker"},
     {"--describe", NULL, MEMBER(describe), "grade",
      "print the lab's tasks, points, rules and hints"},
     {"--sanitize", NULL, MEMBER(sanitize), "grade",
@@ -53,6 +58,8 @@ static const char *const EXCLUSIVE[] = {
     "--n --input --from-records",
     "--seed --from-records",
     "--sanitize --sim",
+    "--sanitize --confine",
+    "--sanitize --hide",
     "--explain --gpu",
     "--sizes --sim",
     "--explain --sanitize --describe --from-records",
@@ -73,6 +80,8 @@ static bool is_given(const Options *options, const Flag *flag)
 {
     if (flag->member == MEMBER(outputs))
         return options->outputs.count > 0;
+    if (flag->member == MEMBER(hidden))
+        return options->hidden.count > 0;
     return *(const char *const *)((const char *)options + flag->member) != NULL;
 }
 
@@ -116,6 +125,10 @@ static Error set_flag(Pool *pool, Options *options, const Flag *flag, const char
                            : pool_format(pool, "%s takes no value", flag->name);
     if (flag->member == MEMBER(outputs))
         return add_output(pool, options, text_equal(flag->name, "--format"), value);
+    if (flag->member == MEMBER(hidden)) {
+        LIST_PUSH(pool, &options->hidden, value);
+        return NULL;
+    }
     if (flag->value && is_given(options, flag))
         return pool_format(pool, "%s is given twice", flag->name);
     *(const char **)((char *)options + flag->member) = value ? value : flag->name;

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*write)(Pool *pool, FILE *out, const Report *report);
+    bool for_ci; // asking for it implies --confine
 } Format;
 
 extern const Format FORMATS[];
