@@ -22,10 +22,11 @@ $(filter-out $(HANDOUT_TARGETS) $(HANDOUT_TARGETS:=-instructor) handouts%,$(filt
 folder_of = $(or $(filter $(1:lab%=%)-%,$(LABS)),$(1))
 
 # $(call write_page,EDITION). Dollars, at signs and backslashes are ordinary text in a C course.
+# With fewer --columns, a table with one long line would get columns of equal width.
 define write_page
 @mkdir -p $(@D)
 @echo 'writing $@'
-@pandoc handouts/$(call folder_of,$*)/handout.md --output $@ --to html5 --wrap none \
+@pandoc handouts/$(call folder_of,$*)/handout.md --output $@ --to html5 --wrap none --columns 1000 \
     --from markdown-implicit_figures-tex_math_dollars-citations-raw_tex \
     --template handouts/pipeline/page.html --lua-filter handouts/pipeline/filter.lua \
     --toc --toc-depth 2 --metadata edition=$(1) --metadata "conf=$(COURSE_CONF)"

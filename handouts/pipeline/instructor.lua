@@ -20,8 +20,10 @@ local function mistake(entry, folder, file)
     if not task then base.fail(path, "expected a comment, then `// expect: TASK KIND CONCEPT`") end
     local verdict
     if text:match("\n// needs: gpu\n") then
-        verdict = base.markdown(("This one needs a GPU, at a size beyond the simulator's reach: "
-            .. "`./grade %s --file %s --task %s --gpu`"):format(entry.name, path, task))[1]
+        verdict = base.div("needs-gpu", {
+            pandoc.Para(base.words("This one needs a GPU: it takes a size beyond the simulator's reach.")),
+            base.code(("./grade %s --file %s --task %s --gpu"):format(entry.name, path, task), "sh"),
+        })
     else
         verdict = base.code(lab.simulate({ entry.name, "--file", path, "--task", task }), "output")
     end
