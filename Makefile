@@ -22,6 +22,7 @@ help:
 	@echo 'make handouts   write every handout as HTML and PDF (make handoutNN: one lab)'
 	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
 	@echo 'make bench-sim  measure the speed and the memory of the simulator itself'
+	@echo 'make class      install what is missing, and build ./grade class, for instructors'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
 	@echo 'make clean      remove what was built'
 
@@ -31,11 +32,12 @@ clean:
 # ---- The toolchain. Only the goals named here install anything.
 
 SETUP_demo := cuda
-SETUP_test := cuda test
-SETUP_test-all := cuda handouts
+SETUP_test := cuda test class
+SETUP_test-all := cuda handouts class
 SETUP_test-gpu := cuda
-SETUP_lint := cuda test lint
+SETUP_lint := cuda test lint class
 SETUP_format := cuda lint
+SETUP_class := cuda class
 $(foreach goal,$(filter handout%,$(MAKECMDGOALS)),$(eval SETUP_$(goal) := cuda handouts))
 
 ifneq ($(filter-out help clean,$(MAKECMDGOALS)),)
@@ -131,4 +133,5 @@ bench: $(PROGRAMS)
 bench-sim: $(PROGRAMS)
 	@./grade bench $(or $(LAB),all) --sim
 
+-include grader/class/class.mk
 -include tests/checks.mk

@@ -1,0 +1,19 @@
+# Class grading, a program of its own, so that students need none of its libraries. The Makefile
+# includes this file where the course has it.
+
+CLASS := $(call objects,$(filter-out %/main.c,$(wildcard grader/class/*.c)))
+CLASS_LIBS = $(TOOL_FLAGS) -larchive -ljansson -lcsv
+
+.PHONY: class test-slurm bench-class
+
+build/obj/grader/class/%.o: EXTRA_OPTIONS = $(TOOL_FLAGS)
+
+# -rdynamic, as for grade: it loads the lab's grader.c, to score records.
+build/bin/class: build/obj/grader/class/main.o $(CLASS) $(ENGINE)
+	$(call link,-rdynamic $(CLASS_LIBS))
+
+class: $(PROGRAMS) build/bin/class
+
+CLASS_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/class_*_test.c))
+$(CLASS_TESTS): $(CLASS)
+$(CLASS_TESTS): private LIBS += $(CLASS_LIBS)
