@@ -26,7 +26,8 @@ folder_of = $(or $(filter $(1:lab%=%)-%,$(LABS)),$(1))
 define write_page
 @mkdir -p $(@D)
 @echo 'writing $@'
-@pandoc handouts/$(call folder_of,$*)/handout.md --output $@ --to html5 --wrap none --columns 1000 \
+@WARPLAB_STATE=build/handouts-state \
+    pandoc handouts/$(call folder_of,$*)/handout.md --output $@ --to html5 --wrap none --columns 1000 \
     --from markdown-implicit_figures-tex_math_dollars-citations-raw_tex \
     --template handouts/pipeline/page.html --lua-filter handouts/pipeline/filter.lua \
     --toc --toc-depth 2 --metadata edition=$(1) --metadata "conf=$(COURSE_CONF)"

@@ -58,7 +58,7 @@ lint-cppcheck:
 	    --std=c11 --library=posix,gnu -D_GNU_SOURCE -Igrader -Icommon -Itests $(call sources,*.c)
 
 lint-shell:
-	@shellcheck -x .ci/run $(call sources,*.sh)
+	@shellcheck -x .ci/run tests/fixtures/tools/* $(call sources,*.sh)
 
 lint-lua:
 	@luacheck --quiet handouts/pipeline

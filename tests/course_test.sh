@@ -26,6 +26,7 @@ shift
 
 WORK=$(mktemp -d) || exit 2
 trap 'rm -rf "$WORK"' EXIT
+export WARPLAB_STATE=$WORK/state
 started=0
 
 # ---- Reading a report

@@ -56,8 +56,11 @@ static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *
         LIST_PUSH(pool, &command, tools->host_cxx);
         int arch = machine->arch;
         bool debug = spec->flavour == BUILD_DEBUG;
+        const char *symbols = debug                              ? "-G"
+                              : spec->flavour == BUILD_STEPPABLE ? "-G -g -Xcompiler -O0"
+                                                                 : "-lineinfo";
         options = pool_format(pool, "%s %s -gencode arch=compute_%d,code=[%scompute_%d] %s",
-                              CUDA_OPTIONS, debug ? "-G" : "-lineinfo", arch,
+                              CUDA_OPTIONS, symbols, arch,
                               debug ? "" : pool_format(pool, "sm_%d,", arch), arch, spec->name);
     }
     Strings words = text_split(pool, options, " ");

@@ -11,6 +11,7 @@ enum { MAX_SOURCE_BYTES = 1 << 20 };
 typedef enum {
     BUILD_OPTIMISED, // CUDA: machine code for the card, and PTX with line information
     BUILD_DEBUG,     // CUDA: only PTX, with the accesses of the source and no others
+    BUILD_STEPPABLE, // CUDA: unoptimised machine code, with all that a debugger needs
     BUILD_HOST_C,    // a lab's grader.c
 } BuildFlavour;
 

@@ -17,10 +17,15 @@ ExitStatus command_grade(const Invocation *invocation);
 ExitStatus command_build(const Invocation *invocation);
 ExitStatus command_bench(const Invocation *invocation);
 ExitStatus command_device(const Invocation *invocation);
+ExitStatus command_doctor(const Invocation *invocation); // gets no machine
+ExitStatus command_overview(const Invocation *invocation);
 ExitStatus command_confinement(const Invocation *invocation);
 
 // Sets the confinement of the machine if the command line asks for one, or refuses.
 ExitStatus choose_confinement(const Invocation *invocation);
+
+// Whether standard output is a pipe that was closed at its other end, as `| head` does.
+bool reader_has_gone(void);
 
 // Prints "grade: ..." on standard error, and returns `status`.
 ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);

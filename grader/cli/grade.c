@@ -1,6 +1,6 @@
 // ./grade LAB: grades each lab that was named, and writes the reports.
 #include "base/text.h"
-#include "cli/plan.h"
+#include "cli/student.h"
 #include "report/describe.h"
 #include "report/progress.h"
 
@@ -35,6 +35,8 @@ static ExitStatus check_call(const Invocation *invocation)
                                      options->save_records || options->from_records))
         return complain(EXIT_WRONG_CALL,
                         "--task, --file, --rubric and records are for one lab, not all");
+    if (invocation->whole_course && (options->hint || options->watch))
+        return complain(EXIT_WRONG_CALL, "--hint and --watch are for one lab, not all");
     ExitStatus status = check_destination(options, options->save_records);
     for (size_t i = 0; i < options->outputs.count && !status; i++)
         status = check_destination(options, options->outputs.at[i].path);
@@ -169,6 +171,8 @@ static ExitStatus grade_labs(const Invocation *invocation)
             status = worse_status(status, explain(pool, &gradings[i]));
         return status;
     }
+    if (invocation->options->debug)
+        return debug(pool, &gradings[0]);
     if (invocation->options->sanitize) {
         for (size_t i = 0; i < count && status != EXIT_UNGRADED; i++)
             status = worse_status(status, sanitize(pool, &gradings[i]));
@@ -177,9 +181,12 @@ static ExitStatus grade_labs(const Invocation *invocation)
     Report report = {.whole_course = invocation->whole_course};
     Records *records = pool_alloc(pool, count * sizeof *records);
     for (size_t i = 0; i < count; i++) {
+        if (i > 0 && invocation->options->outputs.count == 0 && reader_has_gone())
+            return EXIT_UNGRADED;
         records[i] = grade(pool, &gradings[i]);
         add_result(invocation, &report,
                    score(pool, gradings[i].lab->table, &records[i], gradings[i].rubric));
+        remember_result(invocation, &report.results.at[i]);
     }
     return finish(invocation, &report);
 }
@@ -192,5 +199,9 @@ ExitStatus command_grade(const Invocation *invocation)
         return status;
     if (options->describe)
         return describe(invocation);
+    if (options->hint)
+        return hint(invocation);
+    if (options->watch)
+        return watch(invocation, grade_labs);
     return options->from_records ? rescore(invocation) : grade_labs(invocation);
 }

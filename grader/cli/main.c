@@ -5,7 +5,9 @@
 #include "run/process.h"
 
 #include <locale.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name; // NULL for grading, which is named by its lab alone
@@ -19,6 +21,7 @@ static const Command COMMANDS[] = {
     {"build", true, command_build, "compile it, as `make labNN` does"},
     {"bench", true, command_bench, "time its tuned solution beside CUB; with --sim, the simulator"},
     {"device", false, command_device, "name the card, or say why there is none"},
+    {"doctor", false, command_doctor, "check the toolkit, compiler, driver, card and simulator"},
     {"confinement", false, command_confinement, "name what --confine would use, or say why not"},
 };
 
@@ -42,9 +45,16 @@ ExitStatus complain_of(const Finding *fault)
                     fault->advice ? fault->advice : "");
 }
 
+bool reader_has_gone(void)
+{
+    struct pollfd output = {STDOUT_FILENO, 0, 0};
+    return poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP));
+}
+
 static void print_help(Pool *pool, FILE *out)
 {
     fputs("Grades the labs of warplab, a course in GPU synchronisation.\n\n", out);
+    fprintf(out, "  ./grade %-13s %s\n", "", "the labs, your last scores, and what to do next");
     for (const Command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS); command++) {
         const char *usage = !command->name ? "LAB [FLAGS]"
                                            : pool_format(pool, "%s%s", command->name,
@@ -81,6 +91,21 @@ static ExitStatus load_labs(Invocation *invocation, const char *name)
     return EXIT_PASSED;
 }
 
+// `lab` is NULL for a command that takes none.
+static ExitStatus invoke(Pool *pool, const Options *options,
+                         ExitStatus (*command)(const Invocation *), const char *lab)
+{
+    if (command == command_doctor) // it is for when the machine cannot be opened
+        return command(&(Invocation){pool, NULL, options});
+    Machine machine;
+    Error error = machine_open(pool, NULL, &machine);
+    if (error)
+        return complain(EXIT_UNGRADED, "%s", error);
+    Invocation invocation = {pool, &machine, options};
+    ExitStatus status = lab ? load_labs(&invocation, lab) : EXIT_PASSED;
+    return status == EXIT_PASSED ? command(&invocation) : status;
+}
+
 static ExitStatus dispatch(Pool *pool, const Options *options)
 {
     const Command *command = &COMMANDS[0];
@@ -98,14 +123,8 @@ static ExitStatus dispatch(Pool *pool, const Options *options)
     Error error = options_check_command(pool, options, command->name);
     if (error)
         return complain(EXIT_WRONG_CALL, "%s", error);
-
-    Machine machine;
-    if ((error = machine_open(pool, NULL, &machine)))
-        return complain(EXIT_UNGRADED, "%s", error);
-    Invocation invocation = {pool, &machine, options};
-    ExitStatus status =
-        command->takes_lab ? load_labs(&invocation, options->words.at[words - 1]) : EXIT_PASSED;
-    return status == EXIT_PASSED ? command->run(&invocation) : status;
+    return invoke(pool, options, command->run,
+                  command->takes_lab ? options->words.at[words - 1] : NULL);
 }
 
 static ExitStatus run(Pool *pool, int count, char **arguments)
@@ -118,6 +137,8 @@ static ExitStatus run(Pool *pool, int count, char **arguments)
         puts("warplab " WARPLAB_VERSION);
         return EXIT_PASSED;
     }
+    if (count == 1)
+        return invoke(pool, &options, command_overview, NULL);
     if (options.help || options.words.count == 0) {
         print_help(pool, options.help ? stdout : stderr);
         return options.help ? EXIT_PASSED : EXIT_WRONG_CALL;
@@ -135,7 +156,7 @@ int main(int count, char **arguments)
     ExitStatus status = run(&pool, count, arguments);
     progress_clear();
     pool_free(&pool);
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !reader_has_gone())
         return complain(EXIT_UNGRADED, "cannot write to standard output");
     return (int)status;
 }

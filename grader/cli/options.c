@@ -44,6 +44,9 @@ static const Flag FLAGS[] = {
      "run the smaller cases under compute-sanitizer"},
     {"--explain", NULL, MEMBER(explain), "grade",
      "count what each line does, beside the reference"},
+    {"--debug", NULL, MEMBER(debug), "grade", "with --n or --input: run that case under cuda-gdb"},
+    {"--hint", NULL, MEMBER(hint), "grade", "one more hint for the first unfinished task"},
+    {"--watch", NULL, MEMBER(watch), "grade", "grade again whenever the file is saved"},
     {"--solutions", NULL, MEMBER(solutions), "build", "build: all of solutions/ too"},
     {"--strict", NULL, MEMBER(strict), "build", "build: as --solutions, and a warning is an error"},
     {"--sizes", "'20 24'", MEMBER(sizes), "bench", "bench: powers of two, in elements of 4 bytes"},
@@ -57,14 +60,17 @@ static const char *const EXCLUSIVE[] = {
     "--gpu --sim --from-records",
     "--n --input --from-records",
     "--seed --from-records",
-    "--sanitize --sim",
-    "--sanitize --confine",
-    "--sanitize --hide",
+    "--sanitize --debug --confine",
+    "--sanitize --debug --hide",
     "--explain --gpu",
     "--sizes --sim",
-    "--explain --sanitize --describe --from-records",
-    "--explain --sanitize --describe --save-records",
-    "--explain --sanitize --format",
+    "--sanitize --debug --hint --sim",
+    "--explain --sanitize --debug --hint --watch --describe --from-records",
+    "--explain --sanitize --debug --hint --describe --save-records",
+    "--explain --sanitize --debug --hint --format",
+    "--hint --file",
+    "--hint --n --input",
+    "--watch --hint --reference --tuned",
     "--task --from-records",
 };
 
@@ -148,6 +154,8 @@ static Error check_together(Pool *pool, Options *options)
     }
     if (options->args && !options->n && !options->input)
         return "--args goes with --n or --input";
+    if (options->debug && !options->n && !options->input)
+        return "--debug runs one case: add --task NAME, and --n N or --input '3 1 4'";
     size_t to_terminal = 0;
     for (size_t i = 0; i < options->outputs.count; i++) {
         Output *output = &options->outputs.at[i];

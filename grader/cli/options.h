@@ -15,6 +15,7 @@ typedef struct {
     const char *task, *file, *reference, *tuned, *gpu, *sim, *seed, *n, *input, *args;
     const char *rubric, *no_speed, *save_records, *from_records, *describe, *sanitize;
     const char *explain, *solutions, *strict, *sizes, *help, *version;
+    const char *hint, *watch, *debug;
     const char *confine, *unconfined, *max_memory;
     Strings hidden; // the value of each --hide
     LIST(Output) outputs;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "course/tasks.h"
 #include "judge/call.h"
+#include "report/progress.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +17,12 @@ static const char *shortest(const Invocation *invocation, const char *path)
 {
     const char *relative = path + strlen(invocation->machine->course.root) + 1;
     return file_same(relative, path) ? relative : path;
+}
+
+const char *plan_own_file(const Invocation *invocation, const LoadedLab *lab)
+{
+    return shortest(invocation,
+                    lab_file_path(invocation->pool, invocation->machine, lab, FILE_SKELETON));
 }
 
 ExitStatus plan_rubric(const Invocation *invocation, const LoadedLab *lab, const Rubric **rubric)
@@ -119,4 +126,29 @@ ExitStatus plan_grading(const Invocation *invocation, const LoadedLab *lab, uint
     if (!status && (options->n || options->input))
         status = plan_single_case(invocation, grading);
     return status;
+}
+
+ExitStatus plan_tool(Pool *pool, const Grading *grading, const char *name, BuildFlavour flavour,
+                     Tooled *tooled)
+{
+    const Machine *machine = grading->machine;
+    if (!machine->has_card) {
+        complain(EXIT_UNGRADED, "%s needs a GPU.", name);
+        return complain_of(&machine->no_card);
+    }
+    tooled->program = toolchain_find_tool(pool, &machine->toolchain, name);
+    if (!tooled->program)
+        return complain(
+            EXIT_UNGRADED,
+            "%s is neither beside nvcc nor on PATH. It comes with the full CUDA Toolkit.", name);
+    tooled->spec = submission_spec(pool, machine, grading->lab, grading->file);
+    tooled->spec.flavour = flavour;
+    tooled->spec.text = grading->source;
+    progress_show("compiling %s", tooled->spec.name);
+    Build build = compile(pool, machine, &tooled->spec);
+    progress_clear();
+    if ((tooled->library = build.library))
+        return EXIT_PASSED;
+    complain_of(&build.failure);
+    return build.failure.kind == FINDING_UNSUPPORTED ? EXIT_UNGRADED : EXIT_FELL_SHORT;
 }

@@ -12,6 +12,19 @@ ExitStatus plan_grading(const Invocation *invocation, const LoadedLab *lab, uint
 // Marks the task that --task names, or else every task.
 ExitStatus plan_tasks(const Invocation *invocation, const Lab *lab, bool selected[LAB_MAX_TASKS]);
 
+// The student's own file for the lab, by the name that is shortest from here.
+const char *plan_own_file(const Invocation *invocation, const LoadedLab *lab);
+
+// One of NVIDIA's tools, and the submission built for it.
+typedef struct {
+    const char *program, *library;
+    BuildSpec spec;
+} Tooled;
+
+// Complains if the card or the tool is missing, or if the file does not compile.
+ExitStatus plan_tool(Pool *pool, const Grading *grading, const char *name, BuildFlavour flavour,
+                     Tooled *tooled);
+
 // For --sanitize. In sanitize.c.
 ExitStatus sanitize(Pool *pool, const Grading *grading);
 // For --explain. In explain.c.

@@ -13,6 +13,13 @@ enum { TIME_LIMIT_S = 300, MAX_LOG_BYTES = 1 << 20 };
 
 static const char *const TOOLS[] = {"memcheck", "racecheck", "initcheck", "synccheck"};
 
+static const char LIMITS[] =
+    "\nWhat this does not show:\n"
+    "  racecheck watches shared memory only. It misses a race in global memory, such as a\n"
+    "  plain count++. The grader's own race check, part of every grading, covers both.\n"
+    "  initcheck watches global memory only, and so misses shared memory that was never written.\n"
+    "  Only the smaller cases ran, up to a task's first failure. No points are given.\n";
+
 static Strings launcher_for(Pool *pool, const char *program, const char *tool)
 {
     // The grader's own copy of an output that the task may leave partly unwritten is no error.
@@ -69,9 +76,11 @@ static ExitStatus run_tool(Pool *pool, const Grading *grading, const char *libra
     Bytes log = {"", 0};
     file_read(pool, pool_format(pool, "%s/log", session.folder), MAX_LOG_BYTES, &log);
     if (clean)
-        printf("  %-9s  no errors in %d cases\n", tool, calls);
-    else
+        printf("  %-9s  no errors in %d case%s\n", tool, calls, calls == 1 ? "" : "s");
+    else if (log.length > 0)
         printf("  %-9s  reports:\n%s", tool, text_clean(pool, log.data, log.length));
+    else if (status == EXIT_PASSED)
+        status = complain(EXIT_UNGRADED, "%s failed, and wrote no report", tool);
     session_close(&session);
     return worse_status(status, clean ? EXIT_PASSED : EXIT_FELL_SHORT);
 }
@@ -79,23 +88,17 @@ static ExitStatus run_tool(Pool *pool, const Grading *grading, const char *libra
 ExitStatus sanitize(Pool *pool, const Grading *grading)
 {
     const Machine *machine = grading->machine;
-    const char *program = toolchain_find_tool(pool, &machine->toolchain, "compute-sanitizer");
-    if (!machine->has_card)
-        return complain_of(&machine->no_card);
-    if (!program)
-        return complain(EXIT_UNGRADED, "compute-sanitizer is neither beside nvcc nor on PATH. It "
-                                       "comes with the full CUDA Toolkit.");
-    BuildSpec spec = submission_spec(pool, machine, grading->lab, grading->file);
-    Build build = compile(pool, machine, &spec);
-    if (!build.library) {
-        complain_of(&build.failure);
-        return build.failure.kind == FINDING_UNSUPPORTED ? EXIT_UNGRADED : EXIT_FELL_SHORT;
-    }
+    Tooled tooled;
+    ExitStatus status = plan_tool(pool, grading, "compute-sanitizer", BUILD_OPTIMISED, &tooled);
+    if (status)
+        return status;
     printf("%s under compute-sanitizer on %s, seed %llu\n", grading->file, machine->card_name,
            (unsigned long long)grading->seed);
-    ExitStatus status = EXIT_PASSED;
     for (size_t i = 0; i < COUNT_OF(TOOLS) && status != EXIT_UNGRADED; i++)
-        status = worse_status(status, run_tool(pool, grading, build.library,
-                                               launcher_for(pool, program, TOOLS[i]), TOOLS[i]));
+        status =
+            worse_status(status, run_tool(pool, grading, tooled.library,
+                                          launcher_for(pool, tooled.program, TOOLS[i]), TOOLS[i]));
+    if (status != EXIT_UNGRADED)
+        fputs(LIMITS, stdout);
     return status;
 }

@@ -1,10 +1,13 @@
 // The keeper runs one command for the grader and leaves nothing of it behind.
 //
-//     keeper FOLDER MAX_FILE_BYTES MAX_MEMORY_BYTES [NAME=value]... -- COMMAND...
+//     keeper [--attached] FOLDER MAX_FILE_BYTES MAX_MEMORY_BYTES [NAME=value]... -- COMMAND...
 //
 // Its standard input is a lifeline: when the grader closes it, or dies in any way, the command is
 // killed. Orphans are handed to the keeper, so a child that starts its own session is found too.
 // The keeper ends as the command did, with the same status or signal.
+// An attached command stays in the grader's process group, and gets its terminal.
+#include "run/process.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -29,13 +32,24 @@ static void limit(int resource, const char *bytes)
         setrlimit(resource, &(struct rlimit){value, value});
 }
 
-static _Noreturn void become_command(char **arguments)
+static bool set_standard_fds(bool attached)
+{
+    if (!attached)
+        return dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+    for (int fd = 0; fd < PROCESS_FIRST_FD; fd++)
+        if (dup2(PROCESS_ATTACHED_FD + fd, fd) < 0 || close(PROCESS_ATTACHED_FD + fd) != 0)
+            return false;
+    return true;
+}
+
+static _Noreturn void become_command(char **arguments, bool attached)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
-    setpgid(0, 0);
+    if (!attached)
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     limit(RLIMIT_FSIZE, arguments[1]);
     limit(RLIMIT_AS, arguments[2]);
@@ -43,8 +57,7 @@ static _Noreturn void become_command(char **arguments)
     char **command = arguments + 3;
     while (*command && strcmp(*command, "--") != 0)
         putenv(*command++);
-    if (*command && command[1] && chdir(arguments[0]) == 0 &&
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0)
+    if (*command && command[1] && chdir(arguments[0]) == 0 && set_standard_fds(attached))
         execvp(command[1], command + 1);
     fprintf(stderr, "cannot run %s: %s\n", *command && command[1] ? command[1] : "nothing",
             strerror(errno));
@@ -114,7 +127,8 @@ static int end_everything(pid_t command)
 
 int main(int count, char **arguments)
 {
-    if (count < 6) {
+    bool attached = count > 1 && strcmp(arguments[1], "--attached") == 0;
+    if (count < 6 + attached) {
         fputs("keeper: ./grade starts this program\n", stderr);
         return CANNOT_RUN;
     }
@@ -123,7 +137,10 @@ int main(int count, char **arguments)
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    setsid(); // away from the terminal, and from the Ctrl-C that would end us before the command
+    // Away from the terminal, and from the Ctrl-C that would end us before the command. An attached
+    // keeper is safe from that too, since the grader starts it with the signal blocked.
+    if (!attached)
+        setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
@@ -134,7 +151,7 @@ int main(int count, char **arguments)
         return CANNOT_RUN;
     }
     if (command == 0)
-        become_command(arguments + 1);
+        become_command(arguments + 1 + attached, attached);
 
     wait_for_end_or_order(command, signal_fd);
     int status = end_everything(command);

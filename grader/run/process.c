@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -23,11 +24,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t keepers[MAX_KEEPERS];
 static size_t keeper_count;
 static char *private_root;
+static atomic_bool attending;
 
 static char **keeper_arguments(Pool *pool, const Course *course, const ProcessSpec *spec)
 {
     Strings all = {0};
     LIST_PUSH(pool, &all, course_path(pool, course, "build/bin/keeper"));
+    if (spec->attached)
+        LIST_PUSH(pool, &all, "--attached");
     LIST_PUSH(pool, &all, spec->folder);
     LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_file_bytes));
     LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_memory_bytes));
@@ -41,10 +45,12 @@ static char **keeper_arguments(Pool *pool, const Course *course, const ProcessSp
 }
 
 // Descriptors go by way of spare numbers, since one's source may be another's destination.
-static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int count)
+static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int count, bool attached)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    for (int i = 0; attached && i < PROCESS_FIRST_FD; i++)
+        posix_spawn_file_actions_adddup2(&actions, i, PROCESS_ATTACHED_FD + i);
     for (int i = 0; i < count; i++)
         posix_spawn_file_actions_adddup2(&actions, fds[i], SPARE_FD + i);
     for (int i = 0; i < count; i++) {
@@ -71,8 +77,8 @@ Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, P
     } else {
         int fds[PROCESS_FIRST_FD + PROCESS_MAX_FDS] = {lifeline[0], output[1], output[1]};
         memcpy(fds + PROCESS_FIRST_FD, spec->fds, sizeof spec->fds);
-        failure =
-            spawn_with_fds(&process->keeper, arguments, fds, PROCESS_FIRST_FD + spec->fd_count);
+        failure = spawn_with_fds(&process->keeper, arguments, fds,
+                                 PROCESS_FIRST_FD + spec->fd_count, spec->attached);
     }
     close(lifeline[0]);
     close(output[1]);
@@ -140,6 +146,20 @@ int process_stop(Process *process)
     return status;
 }
 
+Error process_attend(Pool *pool, const Course *course, const ProcessSpec *spec, int *status)
+{
+    Process process;
+    Error error = process_start(pool, course, spec, &process);
+    if (error)
+        return error;
+    attending = true;
+    while (collect_output(&process, &(ProcessOutput){0}))
+        continue;
+    *status = process_stop(&process);
+    attending = false;
+    return NULL;
+}
+
 static bool make_private_root(const char *parent)
 {
     if (asprintf(&private_root, "%s/warplab-XXXXXX", parent) >= 0 && mkdtemp(private_root))
@@ -188,7 +208,9 @@ void process_clean_up(void)
 static void *await_signal(void *signals)
 {
     int number;
-    sigwait(signals, &number);
+    do
+        sigwait(signals, &number);
+    while (number == SIGINT && attending);
     pthread_mutex_lock(&lock);
     clean_up_locked();
     signal(number, SIG_DFL);

@@ -9,6 +9,8 @@
 #include <sys/types.h>
 
 enum { PROCESS_FIRST_FD = 3, PROCESS_MAX_FDS = 4 };
+// The keeper of an attached process finds our three standard descriptors from this one on.
+enum { PROCESS_ATTACHED_FD = 500 };
 
 typedef struct {
     Strings arguments;
@@ -18,6 +20,7 @@ typedef struct {
     int fd_count;
     size_t max_file_bytes;
     size_t max_memory_bytes; // 0 for a process that uses CUDA, which reserves terabytes
+    bool attached; // it shares our terminal, standard input and output; for process_attend
 } ProcessSpec;
 
 // Standard output and error together. The start is kept and the rest is counted.
@@ -42,6 +45,9 @@ ProcessEvent process_wait(Process *process, int fd, double deadline, ProcessOutp
 
 // Ends the process if it still runs, and returns its wait status. Nothing it started is left.
 int process_stop(Process *process);
+
+// Runs an attached process to its end, however long that takes. Meanwhile Ctrl-C is its own affair.
+Error process_attend(Pool *pool, const Course *course, const ProcessSpec *spec, int *status);
 
 // Makes a new private folder, which process_clean_up removes at the latest.
 Error process_make_folder(Pool *pool, const char **folder);

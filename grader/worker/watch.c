@@ -1,5 +1,5 @@
-// The hooks of common/warplab.h, and the two things that a task may not do to its process: read
-// standard input and fork.
+// The hooks of common/warplab.h, and the things that a task may not do to its process: read
+// standard input, fork, and reset the device.
 #include "worker/watch.h"
 
 #include "worker/errors.h"
@@ -47,6 +47,16 @@ static void refuse_fork(void)
         return;
     reply_finding(FINDING_CRASH, "fork_called", "A CUDA context does not survive a fork.",
                   "the task calls fork()");
+    reply_and_exit(REPLY_FAILED);
+}
+
+// Stands in for the runtime's own, which would free the grader's buffers along with the context.
+cudaError_t cudaDeviceReset(void)
+{
+    reply_finding(FINDING_CRASH, "device_reset",
+                  "That frees all memory on the card, the task's inputs and outputs too. It "
+                  "belongs at the end of a whole program, if anywhere: delete the call.",
+                  "the task calls cudaDeviceReset()");
     reply_and_exit(REPLY_FAILED);
 }
 

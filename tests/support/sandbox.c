@@ -49,6 +49,7 @@ int sandbox_open(void **state)
         return -1;
     setenv("REPOSITORY", repository, 1);
     setenv("WARPLAB_CACHE", pool_format(pool, "%s/build/tests/cache", repository), 1);
+    setenv("WARPLAB_STATE", pool_format(pool, "%s/state", folder), 1);
     setenv("TMPDIR", folder, 1);
     setenv("TERM", "xterm", 1);
     unsetenv("NO_COLOR");

@@ -7,7 +7,7 @@
 static void a_wrong_call_says_what_is_right(void **state)
 {
     static const char *const CALLS[][2] = {
-        {"", "./grade LAB [FLAGS]"},
+        {"--sim", "./grade LAB [FLAGS]"},
         {"lab07", "lab09  toy"},
         {"toy --tas first", "--task NAME"},
         {"toy --task third", "The tasks are first, second"},
@@ -19,7 +19,7 @@ static void a_wrong_call_says_what_is_right(void **state)
         {"toy --seed -1", "--seed takes a whole number"},
         {"toy --file absent.cu", "cannot read absent.cu"},
         {"toy --file labs", "a folder, not a file"},
-        {"toy --file grade", "Save it as UTF-8"},
+        {"toy --file build/bin/keeper", "Save it as UTF-8"},
         {"toy --n 3", "needs --task"},
         {"toy --task first --n 4097", "from 1 to 4096"},
         {"toy --task first --n 3 --args k=2", "no argument 'k'"},

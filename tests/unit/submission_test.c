@@ -36,6 +36,7 @@ static void each_mistake_gets_its_finding(void **state)
         {"crash", "crash", "host_crash", "last words"},
         {"exit", "crash", "exit_called", "exit status 0"},
         {"fork", "crash", "fork_called", "fork()"},
+        {"reset", "crash", "device_reset", "calls cudaDeviceReset()"},
         {"stdin", "crash", "reads_stdin", "standard input"},
         {"garble", "crash", "garbled_reply", "not a reply"},
         {"flood", "timeout", "output_flood", "stopped after printing"},
