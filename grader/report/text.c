@@ -99,9 +99,13 @@ static void print_speed(const Page *page, const Speed *speed)
                                 speed->record->case_name, speed->speedup, speed->speedup_low,
                                 speed->speedup_high, speed->half_needed, speed->needed));
     double fastest_us = fmin(speed->baseline_us, fmin(speed->time_us, speed->reference_us));
+    if (speed->tuned_us > 0)
+        fastest_us = fmin(fastest_us, speed->tuned_us);
     print_bar(page, speed, "baseline", speed->baseline_us, fastest_us);
     print_bar(page, speed, "yours", speed->time_us, fastest_us);
     print_bar(page, speed, "reference", speed->reference_us, fastest_us);
+    if (speed->tuned_us > 0)
+        print_bar(page, speed, "record", speed->tuned_us, fastest_us);
 }
 
 static void print_printed(const Page *page, const CheckRecord *check)
@@ -133,9 +137,11 @@ static const char *headline(const Page *page, const TaskResult *task)
         return "not attempted";
     if (page->result->records->build_failure.message)
         return task->status == STATUS_FAILED ? "does not compile" : "not checked";
-    if (task->findings.count > 0 &&
-        (task->status != STATUS_PASSED || task->speed_status == STATUS_FAILED))
-        return task->findings.at[0].message;
+    // A note of what was not checked leads only if that is the task's verdict.
+    for (size_t i = 0; i < task->findings.count; i++)
+        if ((task->findings.at[i].kind == FINDING_UNSUPPORTED) ==
+            (task->status == STATUS_NOT_CHECKED))
+            return task->findings.at[i].message;
     return pool_format(page->pool, "%d case%s%s", task->cases_passed,
                        task->cases_passed == 1 ? "" : "s", task->race_checked ? ", no races" : "");
 }
