@@ -6,12 +6,13 @@ HANDOUTS_DIR ?= build/handouts
 
 number_of = $(firstword $(subst -, ,$(1)))
 HANDOUT_TARGETS := $(foreach lab,$(LABS),handout$(call number_of,$(lab)))
-HANDOUT_PAGES := index getting-started $(LAB_TARGETS)
+# The index is for browsers only: in a PDF, its links would name this machine's folders.
+HANDOUT_FILES := index.html getting-started.pdf $(LAB_TARGETS:=.pdf)
 INSTRUCTOR_DIR := $(HANDOUTS_DIR)-instructor
 
 .PHONY: handouts handouts-instructor $(HANDOUT_TARGETS) $(HANDOUT_TARGETS:=-instructor)
-handouts: $(HANDOUT_PAGES:%=$(HANDOUTS_DIR)/%.pdf)
-handouts-instructor: $(HANDOUT_PAGES:%=$(INSTRUCTOR_DIR)/%.pdf)
+handouts: $(HANDOUT_FILES:%=$(HANDOUTS_DIR)/%)
+handouts-instructor: $(HANDOUT_FILES:%=$(INSTRUCTOR_DIR)/%)
 $(HANDOUT_TARGETS): handout%: $(HANDOUTS_DIR)/lab%.pdf
 $(HANDOUT_TARGETS:=-instructor): handout%-instructor: $(INSTRUCTOR_DIR)/lab%.pdf
 

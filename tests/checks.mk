@@ -28,6 +28,7 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 test-all: $(PROGRAMS) conformance
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
+	@tests/handouts_test.sh
 
 test-gpu: $(PROGRAMS) conformance
 	@tests/course_test.sh --gpu

@@ -37,9 +37,9 @@ local function figure(paragraph)
     if #paragraph.content ~= 1 or image.t ~= "Image" then return nil end
     local function html(text) return pandoc.RawBlock("html", text) end
     return {
-        html('<figure><div class="wide">'),
+        html("<figure>"),
         pandoc.Plain({ pandoc.Image(base.words(image.attributes.alt), image.src) }),
-        html("</div><figcaption>"),
+        html("<figcaption>"),
         pandoc.Plain(image.caption),
         html("</figcaption></figure>"),
     }

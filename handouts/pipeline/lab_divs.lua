@@ -104,8 +104,8 @@ function divs.hints(page)
         end
     end
     return pandoc.List({ pandoc.BulletList(items) })
-        .. markdown(("Still stuck? `./grade %s --hint` has more for the task that fails, each "
-            .. "plainer than the last."):format(page.lab.name))
+        .. markdown(("Still stuck? `./grade %s --hint` gives the next hint for your first "
+            .. "unfinished task, and `--task` picks another. Hints cost no points."):format(page.lab.name))
 end
 
 function divs.questions(page)

@@ -44,7 +44,7 @@ function divs.labs(page)
     local rows = course.lab_folders():map(function(folder) return lab_row(page, folder) end)
     if not rows:find_if(function(row) return #row[#titles] > 0 end) then
         titles:remove()
-        rows:map(table.remove)
+        for _, row in ipairs(rows) do table.remove(row) end
     end
     return base.table(titles, rows, function(column) return column == 3 end)
 end

@@ -1,0 +1,249 @@
+#!/usr/bin/env bash
+# Builds every handout, and checks what the pages hold and what they must not. Then it changes the
+# files of one lab, in a copy of the course, to see that the page follows or the build says why not.
+# shellcheck disable=SC2317 # tests are called by name
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit 2
+unset MAKEFLAGS
+
+ROOT=$PWD
+WORK=$(mktemp -d) || exit 2
+trap 'rm -rf "$WORK"' EXIT
+PAGES=$WORK/handouts
+LABS=(labs/*/)
+LABS=("${LABS[@]#labs/}")
+LABS=("${LABS[@]%/}")
+HANDOUT=handouts/04-reduce/handout.md
+export WARPLAB_CACHE=${WARPLAB_CACHE:-$ROOT/build/cache}
+
+# Each test runs in a subshell, which this ends.
+fail() {
+    echo "$*"
+    exit 1
+}
+
+holds() {
+    grep -qF -- "$2" "$1" || fail "${1##*/} lacks: $2"
+}
+
+lacks() {
+    ! grep -qF -- "$2" "$1" || fail "${1##*/} holds: $2"
+}
+
+text_of() {
+    pandoc --from html --to plain --wrap none "$1"
+}
+
+# ---- The real course
+
+test_every_lab_has_its_files() {
+    local lab file
+    for lab in "${LABS[@]}"; do
+        for file in "handouts/$lab/handout.md" "labs/$lab/answers.md" "$PAGES/lab${lab%%-*}".{html,pdf}; do
+            [[ -s $file ]] || fail "there is no $file"
+        done
+        holds "solutions/$lab/notes.md" '## Answers'
+        holds "$PAGES/index.html" "href=\"lab${lab%%-*}.html\""
+    done
+}
+
+test_pages_are_self_contained() {
+    local page
+    for page in "$PAGES"/*.html; do
+        holds "$page" '@media print'
+        ! grep -Eo '<(link|script)|@import|url\(| src="[^"]{0,40}' "$page" | grep -v ' src="data:' ||
+            fail "${page##*/} needs another file"
+    done
+    holds "$PAGES/lab04.html" ' src="data:image/svg+xml'
+}
+
+# Code without its comments, spacing and `static`, none of which would hide a copied line.
+squeezed() {
+    sed -E 's|//.*||; s/\bstatic //; s/[[:space:]]//g' "$@"
+}
+
+# The lines of each reference that are long, not given to the student, and not common to most labs.
+secret_lines() {
+    local lab line given
+    for lab in "${LABS[@]}"; do
+        squeezed "labs/$lab/reference.cu" | sort -u
+    done | sort | uniq -c | awk -v labs=${#LABS[@]} '$1 > labs / 2 { print $2 }' >"$WORK/common"
+    for lab in "${LABS[@]}"; do
+        given=$(squeezed "labs/$lab/"*.h "labs/$lab/$(./grade "$lab" --describe | sed -n 's/^source = //p')")
+        squeezed "labs/$lab/reference.cu" | grep -E '^[^#].{19}' | grep -vxFf "$WORK/common" |
+            while read -r line; do
+                [[ $given == *"$line"* ]] || echo "$line"
+            done
+    done
+}
+
+leaks_in() {
+    text_of "$1" | sed 's/\bstatic //' | tr -d '[:space:]' | grep -oFf "$WORK/secrets"
+}
+
+test_no_student_page_shows_a_solution() {
+    local page
+    secret_lines >"$WORK/secrets"
+    for page in "$PAGES"/*.html; do
+        ! leaks_in "$page" || fail "${page##*/} shows those lines of a reference"
+        lacks "$page" 'id="walk-through"'
+    done
+
+    # The search must be able to find one.
+    enter_copy
+    printf '\n::: {.include file=../../labs/04-reduce/reference.cu}\n:::\n' >>$HANDOUT
+    builds
+    leaks_in page.html >/dev/null || fail "a page that holds the whole reference went unnoticed"
+}
+
+test_instructor_edition() {
+    local file page=$PAGES-instructor/lab04.html
+    make -s HANDOUTS_DIR="$PAGES" "$page" || fail "it does not build"
+    text_of "$page" >"$WORK/text"
+    holds "$page" 'not for students'
+    holds "$page" '>Answers</h3>'
+    for file in solutions/04-reduce/wrong/*.cu; do
+        holds "$WORK/text" "${file##*/}"
+    done
+    file=solutions/04-reduce/wrong/compose_folds_halves.cu
+    holds "$WORK/text" "$(./grade lab04 --file $file --task compose --sim --seed 1 | grep FAIL)"
+    holds "$WORK/text" 'Deliberate mistake: the tree folds halves'
+}
+
+test_first_program_compiles_cleanly_and_is_right() {
+    local key nvcc host_cxx cudart
+    for key in nvcc host_cxx cudart; do
+        printf -v $key %s "$(sed -n "s/^$key = //p" build/toolchain.conf)"
+    done
+    "$nvcc" -ccbin "$host_cxx" -Icommon -arch=sm_75 -cudart none --no-compress -Werror all-warnings \
+        -Xcompiler -Wall,-Wextra,-Werror -c handouts/getting-started/first.cu -o "$WORK/first.o" ||
+        fail "it does not compile"
+    "$host_cxx" "$WORK/first.o" "$cudart" -Wl,-rpath,"${cudart%/*}" -o "$WORK/first" || fail "it does not link"
+    LD_PRELOAD=build/lib/libwarpsim.so "$WORK/first" >"$WORK/said" || fail "it fails in the simulator"
+    holds "$PAGES/getting-started.html" "$(<"$WORK/said")"
+}
+
+# ---- A copy of the course, to change
+
+enter_copy() {
+    rm -rf "$WORK/copy" && mkdir -p "$WORK/copy/build" && cd "$WORK/copy" || exit
+    cp -a "$ROOT"/{grade,common,grader,handouts,labs} . &&
+        cp -a "$ROOT"/build/{bin,lib,toolchain.conf} build || exit
+}
+
+# build [EDITION]: only the handouts' own rules, so that nothing is installed or compiled again.
+build() {
+    local page=build/handouts${1:+-$1}/lab04.html
+    make -s -f handouts/handouts.mk --eval FORCE: LABS=04-reduce "$page" >said 2>&1 && cp "$page" page.html
+}
+
+builds() {
+    build "$@" || fail "it does not build: $(<said)"
+}
+
+# refused MESSAGE
+refused() {
+    ! build || fail "it builds, but should say: $1"
+    grep -qF -- "$1" said || fail "expected '$1', but it said: $(<said)"
+}
+
+test_a_changed_rubric_changes_the_page() {
+    enter_copy
+    builds
+    lacks page.html '7.25 times'
+    sed -i 's/^\(compose.awkward =\).*/\1 4321/; s/^\(sum_fast.full_speedup =\).*/\1 7.25/' labs/04-reduce/rubric.conf
+    builds
+    holds page.html '>4321</td>'
+    holds page.html "<dd>$(./grade lab04 --describe | sed -n 's/^points = //p')</dd>"
+    holds page.html '7.25 times'
+}
+
+test_a_mistake_that_needs_a_gpu_says_so() {
+    enter_copy
+    mkdir -p solutions/04-reduce/wrong
+    echo '# Notes' >solutions/04-reduce/notes.md
+    printf '// Too <b>big.\n// expect: sum_fast wrong_result x\n// needs: gpu\n' >solutions/04-reduce/wrong/big.cu
+    builds instructor
+    holds page.html 'Too &lt;b&gt;big.'
+    holds page.html 'This one needs a GPU'
+}
+
+test_written_answers_stay_off_the_page() {
+    enter_copy
+    sed -i 's/^Your answer:/& forty\n\ntwo-and-forty/' labs/04-reduce/answers.md
+    builds
+    holds page.html 'Four maps'
+    lacks page.html forty
+}
+
+# bad_handout SED_SCRIPT MESSAGE
+bad_handout() {
+    sed "$1" "$ROOT/$HANDOUT" >$HANDOUT
+    refused "$2"
+}
+
+test_a_bad_handout_is_refused_with_its_cause() {
+    enter_copy
+    bad_handout 's/{.task name=compose}/folklore/' "$HANDOUT: the task compose is missing"
+    bad_handout 's/name=compose/name=sum_tree/' 'the task sum_tree appears twice'
+    bad_handout 's/name=compose/name=compost/' "there is no task 'compost'"
+    bad_handout 's/^::: scoring/::: scores/' "unknown div 'scores'"
+    bad_handout 's/^::: scoring/&\nMy words./' "the div 'scoring' must be empty"
+    bad_handout 's/(fold.svg){.*/(fold.svg)/' 'the figure fold.svg has no alt text'
+    bad_handout 's/fold.svg/lost.svg/' 'handouts/04-reduce/lost.svg: cannot read it'
+    bad_handout '/^time:/d' 'its front matter lacks'
+}
+
+# bad_conf TEXT MESSAGE
+bad_conf() {
+    printf %b "$1" >handouts/course.conf
+    refused "handouts/course.conf$2"
+}
+
+test_a_bad_course_conf_is_refused_with_its_line() {
+    enter_copy
+    bad_conf 'course = A\n\nterm Spring' ':3: expected'
+    bad_conf 'course = A\ntrem = B' ":2: unknown key 'trem'"
+    bad_conf 'course = A\ndue.lab99 = B' ":2: unknown key 'due.lab99'"
+    bad_conf 'course = A\r\n# B\r\ncourse = C' ':3: course is already set'
+    bad_conf 'course = A\npaper = a4; color: red' ':2: paper is a4 or letter'
+    bad_conf 'course =' ':1: course has no value'
+    bad_conf 'course = Caf\xe9' ':1: this is not UTF-8'
+    bad_conf 'term = B' ': it lacks the line'
+    rm handouts/course.conf
+    refused 'handouts/course.conf: cannot read it'
+}
+
+test_course_conf_is_printed_as_text() {
+    enter_copy
+    # shellcheck disable=SC2016 # the dollars are meant to stay
+    printf '\xef\xbb\xbf%s\r\n%s\r\n%s\r\n%s\r\n' 'course = C# <b>&amp; *à* $title$' 'term = a = b\n' \
+        'paper = Letter' 'due.lab04 = <script>1 -- 2' >handouts/course.conf
+    builds
+    # shellcheck disable=SC2016
+    holds page.html '>C# &lt;b&gt;&amp;amp; *à* $title$ · a = b\n</p>'
+    holds page.html '<dd>&lt;script&gt;1 -- 2</dd>'
+    holds page.html 'size: letter;'
+}
+
+main() {
+    local test passed=0 failed=0
+    make -s -k -j"$(nproc)" HANDOUTS_DIR="$PAGES" handouts >/dev/null || {
+        echo 'FAIL  make handouts'
+        failed=1
+    }
+    for test in $(compgen -A function test_); do
+        if ("$test") >"$WORK/why" 2>&1; then
+            echo "pass  $test"
+            passed=$((passed + 1))
+        else
+            echo "FAIL  $test"
+            sed 's/^/      /' "$WORK/why"
+            failed=$((failed + 1))
+        fi
+    done
+    echo "$passed passed, $failed failed"
+    ((failed == 0))
+}
+
+main
