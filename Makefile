@@ -19,6 +19,7 @@ help:
 	@echo 'make test-all   grade, in the simulator, every sample solution that make test leaves out'
 	@echo 'make test-gpu   grade every skeleton, reference and sample solution on a GPU'
 	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
+	@echo '                (make bench-chart draws the figures in docs/speed.md)'
 	@echo 'make handouts   write every handout as HTML and PDF (make handoutNN: one lab)'
 	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
 	@echo 'make bench-sim  measure the speed and the memory of the simulator itself'
@@ -127,7 +128,13 @@ demo: $(PROGRAMS)
 	@scripts/demo.sh
 
 bench: $(PROGRAMS)
+	@scripts/setup.sh bench || echo "The peers will use the toolkit's own CUB." >&2
 	@./grade bench $(or $(LAB),all)
+
+.PHONY: bench-chart
+bench-chart:
+	@chart=$$(awk -f scripts/bench_chart.awk "$(or $(FROM),docs/speed.md)") && \
+	printf '%s\n' "$$chart" > docs/bench.svg
 
 -include handouts/handouts.mk
 bench-sim: $(PROGRAMS)

@@ -4,8 +4,9 @@
 #   scripts/setup.sh            only record; never installs anything
 #   scripts/setup.sh GROUP...   first install what the groups lack (see setup/install.sh)
 #
-# Run it from the course root. $NVCC, $CC and $NVCC_CCBIN choose the compilers, and $SYSTEM_CUDA
-# stands for /usr/local/cuda. Exit status: 0 recorded, 1 something missing or broken, 2 wrong call.
+# Run it from the course root. $NVCC, $CC and $NVCC_CCBIN choose the compilers, $WARPLAB_CCCL
+# the benchmark's CUB, and $SYSTEM_CUDA stands for /usr/local/cuda.
+# Exit status: 0 recorded, 1 something missing or broken, 2 wrong call.
 set -euo pipefail
 
 readonly SOURCES=("${BASH_SOURCE[0]}" "${BASH_SOURCE[0]%.sh}"/{find,record,install}.sh)

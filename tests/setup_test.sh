@@ -41,6 +41,7 @@ mock_manager() {
         lua-check) mock "$bin/luacheck" true ;;
         clang-format?14) mock "$bin/clang-format" echo 'clang-format version 14.0.6' ;;
         cuda-nvcc-impl=*) toolkit "$PWD/.tools" 13.0.88 targets/linux/{include,lib} ;;
+        cccl=3.2) cub .tools/include/cccl 300200 ;;
         gxx=*)
             mock "$bin/gcc" mock_cc
             mock "$bin/g++" echo 13
@@ -56,7 +57,7 @@ mock() {
     mkdir -p "${1%/*}"
     {
         echo '#!/usr/bin/env bash'
-        declare -f mock toolkit mock_nvcc mock_cc mock_manager mock_id
+        declare -f mock toolkit cub mock_nvcc mock_cc mock_manager mock_id
         printf '%q ' "${@:2}"
         echo '"$@"'
     } >"$1"
@@ -73,6 +74,12 @@ toolkit() {
     mkdir -p "$include" "$lib"
     touch "$include/cuda_runtime_api.h" "$lib/libcudart.so.${2%%.*}"
     mock "$1/bin/nvcc" mock_nvcc "$2" "$include"
+}
+
+# cub FOLDER VERSION
+cub() {
+    mkdir -p "$1/cub"
+    echo "#define CUB_VERSION $2 // MMMmmmpp" >"$1/cub/version.cuh"
 }
 
 manager() {
@@ -284,6 +291,26 @@ test_absent_failing_or_idle_manager() {
     mock "$BIN/micromamba" true
     setup 1 cuda
     said 'still missing after the install: nvcc'
+}
+
+test_peers_get_the_newest_cub_or_the_chosen_one() {
+    toolkit "$MACHINE" 13.0.88
+    cub "$MACHINE/include/cccl" 300001
+    setup 0
+    recorded cccl ''
+    manager micromamba
+    setup 0 bench
+    installed "micromamba create -y -q -p $PWD/.tools $CONDA_FORGE cccl=3.2"
+    recorded cccl "$PWD/.tools/include/cccl"
+    toolkit "$MACHINE" 13.4.10
+    cub "$MACHINE/include/cccl" 300400
+    setup 0
+    recorded cccl ''
+    cub mine 200800
+    setup 0 WARPLAB_CCCL=mine
+    recorded cccl "$PWD/mine"
+    setup 1 WARPLAB_CCCL=absent
+    said 'has no cub/version.cuh'
 }
 
 test_unknown_group_installs_nothing() {

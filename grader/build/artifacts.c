@@ -68,7 +68,15 @@ BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *l
 
 BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file)
 {
-    return submission_spec(pool, machine, lab, lab_file_path(pool, machine, lab, file));
+    BuildSpec spec = submission_spec(pool, machine, lab, lab_file_path(pool, machine, lab, file));
+    if (file != FILE_PEER)
+        return spec;
+    LIST_PUSH(pool, &spec.headers, course_path(pool, &machine->course, "solutions/peer.h"));
+    LIST_PUSH(pool, &spec.exports, "peer_of_*");
+    // Nothing includes this copy. It puts the version in the digest, so an upgrade rebuilds.
+    if ((spec.include = machine->toolchain.cccl))
+        LIST_PUSH(pool, &spec.headers, pool_format(pool, "%s/cub/version.cuh", spec.include));
+    return spec;
 }
 
 BuildSpec debug_spec(BuildSpec spec)

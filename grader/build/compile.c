@@ -54,6 +54,8 @@ static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *
         LIST_PUSH(pool, &command, tools->nvcc);
         LIST_PUSH(pool, &command, "-ccbin");
         LIST_PUSH(pool, &command, tools->host_cxx);
+        if (spec->include)
+            LIST_PUSH(pool, &command, pool_format(pool, "-I%s", spec->include));
         int arch = machine->arch;
         bool debug = spec->flavour == BUILD_DEBUG;
         const char *symbols = debug                              ? "-G"

@@ -17,11 +17,12 @@ typedef enum {
 
 typedef struct {
     BuildFlavour flavour;
-    const char *path; // the file to compile
-    const char *name; // what the copy is called
-    Strings headers;  // paths of the files copied beside it
-    Strings exports;  // the only symbols kept; a `main` left in the file goes
-    const char *text; // the file's contents, if they have been read already
+    const char *path;    // the file to compile
+    const char *name;    // what the copy is called
+    Strings headers;     // paths of the files copied beside it
+    Strings exports;     // the only symbols kept; a `main` left in the file goes
+    const char *text;    // the file's contents, if they have been read already
+    const char *include; // a folder searched before the toolkit's, or NULL
     Strings parts; // for BUILD_HOST_C: paths of files copied into PARTS_FOLDER; each .c is compiled
 } BuildSpec;
 

@@ -9,21 +9,27 @@
 #include "report/progress.h"
 #include "timing/sampler.h"
 
-enum { INPUTS = 2, REPEATS = 11, TIME_LIMIT_S = 600, BENCH_SEED = 1 };
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INPUTS = 2, REPEATS = 11, TIME_LIMIT_S = 600, BENCH_SEED = 1, QUARTERS = 4 };
+enum { BASELINE_SAMPLES = 3 }; // one call of it can take most of a second
 
 enum { TUNED, PEER, REFERENCE, BASELINE, CONTENDERS };
 static const char *const NAMES[CONTENDERS] = {"tuned", "peer", "reference", "baseline"};
 static const LabFile FILES[CONTENDERS] = {FILE_TUNED, FILE_PEER, FILE_REFERENCE, FILE_BASELINE};
 
 typedef struct {
-    int power; // the input has 2^power elements of 4 bytes
-    double read_us, copy_us;
+    int power;                       // the input has 2^power elements of 4 bytes
+    double ceiling_us[QUARTERS + 1]; // by the quarters of it that are written
 } Size;
 
 typedef struct {
     Pool *pool;
     Session session;
     LIST(Size) sizes;
+    Strings peers; // a line on each that was timed
 } Bench;
 
 static ExitStatus read_sizes(Bench *bench, const char *text)
@@ -44,34 +50,62 @@ static size_t bytes_of(const Size *size)
     return (size_t)4 << size->power;
 }
 
-static ExitStatus measure_card(Bench *bench)
+// The least time in which the card was seen to read this much and write some quarters of it. Each
+// share is measured, not interpolated: what fits in the cache is written back after the timer
+// stops.
+static ExitStatus measure_ceiling(Bench *bench, Size *size, int quarters)
 {
-    puts("| elements | read, us | read, GB/s | copy, us | copy, GB/s |\n|---|---|---|---|---|");
-    for (Size *size = bench->sizes.at; size < bench->sizes.at + bench->sizes.count; size++) {
-        Samples read = {0}, copy = {0};
-        size_t bytes = bytes_of(size);
+    static const RequestType WAYS[] = {REQUEST_TIME_STREAM, REQUEST_TIME_COPY};
+    size->ceiling_us[quarters] = INFINITY;
+    for (int way = 0; way < (quarters == QUARTERS ? 2 : 1); way++) {
+        Samples times = {0};
+        Request request = {WAYS[way], .bytes = bytes_of(size), .written_quarters = quarters};
         session_begin_task(&bench->session, TIME_LIMIT_S);
-        Outcome outcome = sample_card(bench->pool, &bench->session, REQUEST_TIME_READ, bytes,
-                                      INPUTS * REPEATS, &read);
-        if (!outcome.has_finding)
-            outcome = sample_card(bench->pool, &bench->session, REQUEST_TIME_COPY, bytes,
-                                  INPUTS * REPEATS, &copy);
+        Outcome outcome =
+            sample_card(bench->pool, &bench->session, request, INPUTS * REPEATS, &times);
         if (outcome.has_finding)
             return complain_of(&outcome.finding);
-        size->read_us = estimate(read).median;
-        size->copy_us = estimate(copy).median;
-        printf("| 2^%d | %.1f | %.0f | %.1f | %.0f |\n", size->power, size->read_us,
-               (double)bytes / size->read_us / 1000, size->copy_us,
-               2 * (double)bytes / size->copy_us / 1000);
+        size->ceiling_us[quarters] = fmin(size->ceiling_us[quarters], estimate(times).median);
     }
     return EXIT_PASSED;
 }
 
-// The time in which the card could only move the task's data: a read, up to a copy for a task that
-// writes as much as it reads.
-static double floor_us(const LabTask *task, const Size *size)
+static ExitStatus measure_card(Bench *bench)
 {
-    return size->read_us + task->written_share * (size->copy_us - size->read_us);
+    puts("The card's ceilings: microseconds to move the data and do nothing else.\n\n"
+         "| elements | read | read, and write half | copy |\n|---|---|---|---|");
+    for (Size *size = bench->sizes.at; size < bench->sizes.at + bench->sizes.count; size++) {
+        for (int quarters = 0; quarters <= QUARTERS; quarters++) {
+            ExitStatus status = measure_ceiling(bench, size, quarters);
+            if (status)
+                return status;
+        }
+        printf("| 2^%d |", size->power);
+        for (int quarters = 0; quarters <= QUARTERS; quarters += QUARTERS / 2) {
+            double moved = (double)bytes_of(size) * (QUARTERS + quarters) / QUARTERS;
+            double time_us = size->ceiling_us[quarters];
+            printf(" %.1f (%.0f GB/s) |", time_us, moved / time_us / 1000);
+        }
+        putchar('\n');
+    }
+    return EXIT_PASSED;
+}
+
+// What really ran as the task's peer, from the text that solutions/peer.h leaves in its library.
+static const char *describe_peer(Pool *pool, const char *library, const LabTask *task)
+{
+    const char *mark = pool_format(pool, "warplab peer of %s: ", task->name), *found = NULL;
+    Bytes bytes;
+    if (!file_read(pool, library, SIZE_MAX, &bytes))
+        found = memmem(bytes.data, bytes.length, mark, strlen(mark));
+    if (!found)
+        return "its peer.cu does not say what it is.";
+    char *text;
+    long cub = strtol(found + strlen(mark), &text, 10);
+    text += strspn(text, " ");
+    return cub ? pool_format(pool, "CUB %ld.%ld.%ld, %s", cub / 100000, cub / 100 % 1000, cub % 100,
+                             text)
+               : text;
 }
 
 static void print_row(const LabTask *task, const LabCase *spec, const Size *size,
@@ -88,7 +122,9 @@ static void print_row(const LabTask *task, const LabCase *spec, const Size *size
         if (i != PEER)
             printf(" (%.3gx)", peer_us / time_us);
         if (size)
-            printf(" %.1f%%", 100 * floor_us(task, size) / time_us);
+            printf(" %.1f%%", 100 *
+                                  size->ceiling_us[(int)(QUARTERS * fmin(task->written_share, 1))] /
+                                  time_us);
         fputs(" |", stdout);
     }
     putchar('\n');
@@ -105,6 +141,7 @@ static ExitStatus bench_case(Bench *bench, const LabTask *task, LabCase spec, co
     Contender contenders[CONTENDERS];
     for (int i = 0; i < CONTENDERS; i++)
         contenders[i] = (Contender){NAMES[i], builds[i].library, &times[i]};
+    contenders[BASELINE].most_samples = BASELINE_SAMPLES;
     Sampling sampling = {&bench->session, task,      case_timed(bench->pool, task, spec),
                          BENCH_SEED,      INPUTS,    REPEATS,
                          contenders,      CONTENDERS};
@@ -127,6 +164,10 @@ static ExitStatus bench_task(Bench *bench, const LabTask *task, const Build *bui
             if (bench_case(bench, task, *spec, scales ? &bench->sizes.at[i] : NULL, builds))
                 status = EXIT_FELL_SHORT;
     }
+    if (task_timed_count(task) > 0)
+        LIST_PUSH(bench->pool, &bench->peers,
+                  pool_format(bench->pool, "- %s: %s", task->name,
+                              describe_peer(bench->pool, builds[PEER].library, task)));
     return status;
 }
 
@@ -157,8 +198,8 @@ static ExitStatus bench_lab(const Invocation *invocation, Bench *bench, const Lo
 static ExitStatus bench_labs(const Invocation *invocation, Bench *bench)
 {
     const Machine *machine = invocation->machine;
-    printf("%s, CUDA %s. Medians of %d calls with a cold cache.\n\n", machine->card_name,
-           machine->toolchain.nvcc_version, INPUTS * REPEATS);
+    printf("%s, CUDA %s. Medians of %d calls (%d for a baseline) with a cold cache.\n\n",
+           machine->card_name, machine->toolchain.nvcc_version, INPUTS * REPEATS, BASELINE_SAMPLES);
     ExitStatus worst = measure_card(bench);
     if (worst)
         return worst;
@@ -169,6 +210,8 @@ static ExitStatus bench_labs(const Invocation *invocation, Bench *bench)
     for (size_t i = 0; i < invocation->labs.count; i++) {
         worst = worse_status(worst, bench_lab(invocation, bench, &invocation->labs.at[i]));
     }
+    printf("\nThe peers, whose storage is allocated outside the timer:\n\n%s\n",
+           text_join(bench->pool, bench->peers, "\n"));
     return worst;
 }
 

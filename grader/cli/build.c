@@ -13,8 +13,12 @@ typedef LIST(BuildSpec) Specs;
 static void add_graded(Pool *pool, Specs *specs, BuildSpec spec)
 {
     LIST_PUSH(pool, specs, spec);
-    if (!text_ends(spec.path, "/peer.cu"))
-        LIST_PUSH(pool, specs, debug_spec(spec));
+    LIST_PUSH(pool, specs, debug_spec(spec));
+}
+
+static bool builds_solutions(const Invocation *invocation)
+{
+    return invocation->options->solutions || invocation->options->strict;
 }
 
 static void add_solutions(const Invocation *invocation, const LoadedLab *lab, Specs *specs)
@@ -26,7 +30,9 @@ static void add_solutions(const Invocation *invocation, const LoadedLab *lab, Sp
                                          lab->folder, PARTS[part]);
         Strings names = folder_list(pool, folder);
         for (size_t i = 0; i < names.count; i++)
-            if (text_ends(names.at[i], ".cu"))
+            if (text_equal(names.at[i], "peer.cu"))
+                LIST_PUSH(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_PEER));
+            else if (text_ends(names.at[i], ".cu"))
                 add_graded(pool, specs,
                            submission_spec(pool, invocation->machine, lab,
                                            pool_format(pool, "%s/%s", folder, names.at[i])));
@@ -43,8 +49,10 @@ static void add_lab(const Invocation *invocation, const LoadedLab *lab, Specs *s
         timed |= task_timed_count(&lab->table->tasks[i]) > 0;
     if (timed)
         LIST_PUSH(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_BASELINE));
-    if (invocation->options->solutions || invocation->options->strict)
+    if (builds_solutions(invocation))
         add_solutions(invocation, lab, specs);
+    else if (timed && file_exists(lab_file_path(pool, invocation->machine, lab, FILE_TUNED)))
+        LIST_PUSH(pool, specs, lab_file_spec(pool, invocation->machine, lab, FILE_TUNED));
 }
 
 // A warning is shown, and fails nothing unless the build is strict.
@@ -64,6 +72,9 @@ static ExitStatus show_build(const Invocation *invocation, const BuildSpec *spec
         return EXIT_PASSED;
     if (build->library)
         return show_warnings(invocation, path, build->log);
+    // A grading does without the record, so only a build of the solutions fails for it.
+    if (text_ends(path, "/tuned.cu") && !builds_solutions(invocation))
+        return complain(EXIT_PASSED, "%s does not compile, so reports will show no record", path);
     complain(EXIT_FELL_SHORT, "%s does not compile:", path);
     complain_of(&build->failure);
     return build->failure.kind == FINDING_UNSUPPORTED ? EXIT_UNGRADED : EXIT_FELL_SHORT;

@@ -36,6 +36,7 @@ enum {
     TIMES_REFERENCE,
     TIMES_BASELINE,
     TIMES_RIVALS_YARDSTICK,
+    TIMES_TUNED, // the record: only shown, and may be empty
     TIMES_KINDS
 };
 

@@ -65,6 +65,8 @@ static void write_speed(Json *json, const TaskResult *task)
         json_number(json, "time_us", speed->time_us);
         json_number(json, "reference_us", speed->reference_us);
         json_number(json, "baseline_us", speed->baseline_us);
+        if (speed->tuned_us > 0)
+            json_number(json, "record_us", speed->tuned_us);
         json_number(json, "samples", (double)speed->record->times_us[TIMES_SUBMISSION].count);
         json_close(json, '}');
     }

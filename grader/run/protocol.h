@@ -25,7 +25,7 @@ typedef enum {
     REQUEST_START,     // create the context
     REQUEST_CALL,      // call a task
     REQUEST_TIME_COPY, // time the card itself on `bytes`
-    REQUEST_TIME_READ,
+    REQUEST_TIME_STREAM,
 } RequestType;
 
 typedef struct {
@@ -41,6 +41,7 @@ typedef struct {
     RequestType type;
     int timed_repeats; // 0 for an untimed call
     size_t bytes;
+    int written_quarters; // of the bytes that a stream reads
     char library[PATH_MAX], task[NAME_BYTES];
     RequestArg args[LAB_MAX_ARGS];
     int arg_count;

@@ -8,13 +8,16 @@
 #include <string.h>
 
 enum { MAX_ROUNDS = 3, SAMPLES_A_ROUND = 9, RIVALS_TIME_LIMIT_S = 120 };
+// The baseline is slow, and nearly cancels out of thresholds that follow the reference.
+enum { BASELINE_SAMPLES = 5 };
 
 static const struct {
     const char *name;
     LabFile file;
-    int times;
-} RIVALS[] = {{"the reference", FILE_REFERENCE, TIMES_REFERENCE},
-              {"the baseline", FILE_BASELINE, TIMES_BASELINE}};
+    int times, samples;
+} RIVALS[] = {{"the reference", FILE_REFERENCE, TIMES_REFERENCE, SAMPLES_A_ROUND},
+              {"the baseline", FILE_BASELINE, TIMES_BASELINE, BASELINE_SAMPLES}};
+enum { BUILT_TUNED = COUNT_OF(RIVALS), BUILT_COUNT }; // the record's build follows the rivals'
 
 static Sampling sampling_of(Pool *pool, const Timing *timing, const TimedInput *input, int side)
 {
@@ -61,8 +64,8 @@ static void time_rivals(Pool *pool, const Timing *timing, const TimedInput *inpu
     TimingRecord *record = input->record;
     Contender rivals[COUNT_OF(RIVALS)];
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++) {
-        rivals[i] =
-            (Contender){RIVALS[i].name, builds[i].library, &record->times_us[RIVALS[i].times]};
+        rivals[i] = (Contender){RIVALS[i].name, builds[i].library,
+                                &record->times_us[RIVALS[i].times], RIVALS[i].samples};
         if (!builds[i].library)
             blame_rival(pool, record, RIVALS[i].name, &builds[i].failure);
     }
@@ -76,6 +79,22 @@ static void time_rivals(Pool *pool, const Timing *timing, const TimedInput *inpu
     Outcome outcome = take_samples(pool, &sampling);
     if (outcome.has_finding)
         blame_rival(pool, record, sampling.culprit, &outcome.finding);
+}
+
+// The record earns nobody points, so one input is enough, and a failure only leaves it unshown.
+static void time_tuned(Pool *pool, const Timing *timing, const TimedInput *input,
+                       const char *library)
+{
+    Samples *times_us = &input->record->times_us[TIMES_TUNED];
+    if (!library || input->record->problem.message || times_us->count > 0)
+        return;
+    Sampling sampling = sampling_of(pool, timing, input, 2 * MAX_ROUNDS);
+    sampling.contenders = &(Contender){"the record", library, times_us};
+    sampling.contender_count = 1;
+    sampling.inputs = 1;
+    sampling.repeats = SAMPLES_A_ROUND;
+    session_begin_task(sampling.session, timing->checker->time_limit_s);
+    take_samples(pool, &sampling); // keeps no time of a call that failed
 }
 
 // Drops the inputs that are settled, and the samples of those that met a busy card.
@@ -98,10 +117,11 @@ void time_in_rounds(Pool *pool, Timing *timing)
     if (timing->inputs.count == 0)
         return;
     progress_show("compiling the reference and the baseline");
-    BuildSpec specs[COUNT_OF(RIVALS)];
+    BuildSpec specs[BUILT_COUNT];
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++)
         specs[i] = lab_file_spec(pool, timing->machine, timing->lab, RIVALS[i].file);
-    const Build *builds = compile_all(pool, timing->machine, specs, COUNT_OF(RIVALS));
+    specs[BUILT_TUNED] = lab_file_spec(pool, timing->machine, timing->lab, FILE_TUNED);
+    const Build *builds = compile_all(pool, timing->machine, specs, BUILT_COUNT);
 
     for (int round = 0; round < MAX_ROUNDS; round++) {
         if (round > 0)
@@ -112,6 +132,9 @@ void time_in_rounds(Pool *pool, Timing *timing)
         for (size_t i = 0; i < timing->inputs.count; i++)
             if (!timing->inputs.at[i].record->problem.message)
                 time_rivals(pool, timing, &timing->inputs.at[i], builds, round);
+        // Last in this worker, so that nothing it does can reach a time that counts.
+        for (size_t i = 0; i < timing->inputs.count; i++)
+            time_tuned(pool, timing, &timing->inputs.at[i], builds[BUILT_TUNED].library);
         session_rest(timing->checker->session);
     }
 }

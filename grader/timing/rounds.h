@@ -1,6 +1,6 @@
-// The timing stage. A round samples the submission in its worker, and then the reference and the
-// baseline in a worker of their own. More rounds follow while the card is busy or a verdict is
-// close.
+// The timing stage. A round samples the submission in its worker, and then the reference, the
+// baseline and any tuned solution in a worker of their own. More rounds follow while the card is
+// busy or a verdict is close.
 #ifndef WARPLAB_ROUNDS_H
 #define WARPLAB_ROUNDS_H
 

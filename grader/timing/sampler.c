@@ -16,23 +16,28 @@ static void keep_times(Pool *pool, const Reply *reply, int from, int to, Samples
     }
 }
 
-Outcome sample_card(Pool *pool, Session *session, RequestType type, size_t bytes, int repeats,
-                    Samples *times_us)
+Outcome sample_card(Pool *pool, Session *session, Request request, int repeats, Samples *times_us)
 {
-    Request request = {.type = type, .timed_repeats = 1 + repeats, .bytes = bytes};
+    request.timed_repeats = 1 + repeats;
     Outcome outcome = session_ask(pool, session, &request);
     if (!outcome.has_finding)
         keep_times(pool, &outcome.reply, 1, 1 + repeats, times_us);
     return outcome;
 }
 
-static Outcome sample_input(Pool *pool, Sampling *sampling, Call *call, int warm_ups)
+static Outcome sample_input(Pool *pool, Sampling *sampling, Call *call, int input)
 {
     Outcome outcome = {0};
+    int warm_ups = input == 0;
     sampling->input_bytes = call_input_bytes(call);
     for (size_t i = 0; i < sampling->contender_count; i++) {
         const Contender *contender = &sampling->contenders[i];
-        int calls = warm_ups + sampling->repeats;
+        int left = contender->most_samples - input * sampling->repeats;
+        int repeats =
+            contender->most_samples && left < sampling->repeats ? left : sampling->repeats;
+        if (repeats <= 0)
+            continue;
+        int calls = warm_ups + repeats;
         sampling->culprit = contender->name;
         outcome = run_call(pool, sampling->session, call, contender->library, calls);
         if (outcome.has_finding)
@@ -40,7 +45,8 @@ static Outcome sample_input(Pool *pool, Sampling *sampling, Call *call, int warm
         keep_times(pool, &outcome.reply, warm_ups, calls, contender->times_us);
     }
     if (sampling->yardstick_us)
-        outcome = sample_card(pool, sampling->session, REQUEST_TIME_COPY, YARDSTICK_BYTES, 1,
+        outcome = sample_card(pool, sampling->session,
+                              (Request){REQUEST_TIME_COPY, .bytes = YARDSTICK_BYTES}, 1,
                               sampling->yardstick_us);
     return outcome;
 }
@@ -57,7 +63,7 @@ Outcome take_samples(Pool *pool, Sampling *sampling)
         Error error =
             call_make(&call, sampling->task, c, random_next(&random), sampling->session->inputs);
         outcome = error ? outcome_of_bad_case(pool, c, error)
-                        : sample_input(pool, sampling, &call, input == 0);
+                        : sample_input(pool, sampling, &call, input);
         call_free(&call);
     }
     return outcome;

@@ -7,6 +7,7 @@
 typedef struct {
     const char *name, *library;
     Samples *times_us; // added to
+    int most_samples;  // fewer than the others get, for a slow one; 0 for no limit
 } Contender;
 
 typedef struct {
@@ -27,8 +28,7 @@ typedef struct {
 // Warms each contender up, then samples. Stops at the first finding, which the outcome then has.
 Outcome take_samples(Pool *pool, Sampling *sampling);
 
-// Times the card itself. `type` is REQUEST_TIME_COPY or REQUEST_TIME_READ.
-Outcome sample_card(Pool *pool, Session *session, RequestType type, size_t bytes, int repeats,
-                    Samples *times_us);
+// Times the card itself. The request is a REQUEST_TIME_COPY or a REQUEST_TIME_STREAM.
+Outcome sample_card(Pool *pool, Session *session, Request request, int repeats, Samples *times_us);
 
 #endif

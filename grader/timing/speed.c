@@ -83,6 +83,7 @@ static Speed compare(Pool *pool, Speed speed, const Estimate *times, const TaskR
     speed.time_us = own->median;
     speed.reference_us = times[TIMES_REFERENCE].median;
     speed.baseline_us = times[TIMES_BASELINE].median;
+    speed.tuned_us = times[TIMES_TUNED].median;
     speed.speedup = speed.baseline_us / own->median;
     speed.speedup_low = speed.baseline_us / own->high;
     speed.speedup_high = speed.baseline_us / fmax(own->low, least_us);
@@ -117,6 +118,8 @@ Speed speed_of(Pool *pool, const TimingRecord *record, const TaskRubric *rubric)
     Estimate times[TIMES_KINDS];
     for (int kind = 0; kind < TIMES_KINDS; kind++) {
         times[kind] = estimate(record->times_us[kind]);
+        if (kind == TIMES_TUNED)
+            continue;
         if (record->times_us[kind].count == 0 || (kind != TIMES_SUBMISSION && times[kind].low <= 0))
             return unchecked(speed, "not_timed", "it was not timed");
     }

@@ -21,6 +21,7 @@ typedef struct {
     Finding finding; // unless it passed
     double share;    // of the input's points: 0, 0.5 or 1
     double time_us, reference_us, baseline_us;
+    double tuned_us; // 0 if the course has no tuned solution, or it could not be timed
     double speedup, speedup_low, speedup_high, reference_speedup;
     double half_needed, needed;
     bool card_was_busy;

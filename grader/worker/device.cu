@@ -22,6 +22,13 @@ __global__ void fill_words(uint4 *memory, size_t count, unsigned word)
 
 __device__ unsigned read_sink;
 
+// Almost never true, but the compiler cannot know, so the loads that went into `mixed` stay.
+static __device__ void keep_loads(unsigned mixed)
+{
+    if (mixed == 0x9E3779B9u)
+        read_sink = mixed;
+}
+
 __global__ void read_words(const uint4 *memory, size_t count)
 {
     size_t first = (size_t)blockIdx.x * THREADS * LOADS_IN_FLIGHT + threadIdx.x;
@@ -32,9 +39,27 @@ __global__ void read_words(const uint4 *memory, size_t count)
         uint4 words = i < count ? memory[i] : uint4{};
         mixed += words.x + words.y + words.z + words.w;
     }
-    // Almost never true, but the compiler cannot know, so the loads stay.
-    if (mixed == 0x9E3779B9u)
-        read_sink = mixed;
+    keep_loads(mixed);
+}
+
+static_assert(LOADS_IN_FLIGHT == 4, "each load is a quarter of a thread's share");
+
+__global__ void stream_words(const uint4 *from, size_t count, uint4 *to, int written_quarters)
+{
+    size_t first = (size_t)blockIdx.x * THREADS * LOADS_IN_FLIGHT + threadIdx.x;
+    uint4 loaded[LOADS_IN_FLIGHT];
+#pragma unroll
+    for (int k = 0; k < LOADS_IN_FLIGHT; k++)
+        loaded[k] = first + k * THREADS < count ? __ldcs(from + first + k * THREADS) : uint4{};
+    to += (size_t)blockIdx.x * THREADS * written_quarters + threadIdx.x;
+    unsigned mixed = 0;
+#pragma unroll
+    for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
+        if (k < written_quarters && first + k * THREADS < count)
+            to[k * THREADS] = loaded[k];
+        mixed += loaded[k].x + loaded[k].y + loaded[k].z + loaded[k].w;
+    }
+    keep_loads(mixed);
 }
 
 __global__ void soil_shared(unsigned word)
@@ -50,10 +75,21 @@ static void launch_fill(void *d_memory, size_t bytes, unsigned word)
     fill_words<<<4 * multiprocessors(), THREADS>>>((uint4 *)d_memory, bytes / sizeof(uint4), word);
 }
 
+static unsigned tiles_in(size_t bytes)
+{
+    size_t tile = THREADS * LOADS_IN_FLIGHT * sizeof(uint4);
+    return (unsigned)((bytes + tile - 1) / tile);
+}
+
 static void launch_read(const void *d_memory, size_t bytes)
 {
-    size_t count = bytes / sizeof(uint4), tile = THREADS * LOADS_IN_FLIGHT;
-    read_words<<<(unsigned)((count + tile - 1) / tile), THREADS>>>((const uint4 *)d_memory, count);
+    read_words<<<tiles_in(bytes), THREADS>>>((const uint4 *)d_memory, bytes / sizeof(uint4));
+}
+
+static void launch_stream(const void *d_from, size_t bytes, void *d_to, int written_quarters)
+{
+    stream_words<<<tiles_in(bytes), THREADS>>>((const uint4 *)d_from, bytes / sizeof(uint4),
+                                               (uint4 *)d_to, written_quarters);
 }
 
 static void launch_soil(unsigned word)
@@ -62,5 +98,5 @@ static void launch_soil(unsigned word)
 }
 
 extern "C" {
-DeviceHelpers warplab_device_helpers = {launch_fill, launch_read, launch_soil};
+DeviceHelpers warplab_device_helpers = {launch_fill, launch_read, launch_soil, launch_stream};
 }

@@ -10,6 +10,8 @@ typedef struct {
     void (*read)(const void *d_memory, size_t bytes);
     // Leaves `word` in the shared memory of every multiprocessor, for the next kernel to find.
     void (*soil_shared_memory)(unsigned word);
+    // Reads `bytes`, a multiple of 16, and writes 0 to 4 quarters of them, as fast as a kernel can.
+    void (*stream)(const void *d_from, size_t bytes, void *d_to, int written_quarters);
 } DeviceHelpers;
 
 #define DEVICE_HELPERS_SYMBOL "warplab_device_helpers"

@@ -155,7 +155,7 @@ int main(int count, char **arguments)
         case REQUEST_START: start(arguments[1], arguments[3]); break;
         case REQUEST_CALL: status = call_task(&request); break;
         case REQUEST_TIME_COPY:
-        case REQUEST_TIME_READ: timer_measure_card(helpers, &request); break;
+        case REQUEST_TIME_STREAM: timer_measure_card(helpers, &request); break;
         }
         reply_send(status);
     }

@@ -59,8 +59,9 @@ void timer_measure_card(const DeviceHelpers *helpers, const Request *request)
     }
     for (int i = 0; i < request->timed_repeats; i++) {
         timer_begin(helpers);
-        if (request->type == REQUEST_TIME_READ)
-            helpers->read(memory, request->bytes);
+        if (request->type == REQUEST_TIME_STREAM)
+            helpers->stream(memory, request->bytes, memory + request->bytes,
+                            request->written_quarters);
         else
             runtime_require(RUNTIME(cudaMemcpyAsync)(
                 memory + request->bytes, memory, request->bytes, cudaMemcpyDeviceToDevice, NULL));

@@ -24,6 +24,9 @@ check_choices() {
             fail "$name is '${!name}', which is not a program." \
                 "Set $name to one program's name or path, with no options, or unset it."
     done
+    [[ -z ${WARPLAB_CCCL:-} ]] || find_cccl >/dev/null ||
+        fail "WARPLAB_CCCL is '$WARPLAB_CCCL', which has no cub/version.cuh." \
+            "Set it to the folder that holds cub/, cuda/ and thrust/, or unset it."
 }
 
 version_of_nvcc() {
@@ -68,6 +71,12 @@ find_host_compilers() {
     } | while IFS= read -r name; do
         first_program "$name" || true
     done | grep .
+}
+
+# CUB's headers apart from the toolkit's, for the benchmark's peers.
+find_cccl() {
+    local folder=${WARPLAB_CCCL:-$PRIVATE/include/cccl}
+    [[ -f $folder/cub/version.cuh ]] && realpath -- "$folder"
 }
 
 # Other majors lay the same code out differently.

@@ -16,6 +16,7 @@ readonly NEEDS=(
     'lint | clang-format 14 | find_clang_format           | clang-format-14 | clang-format=14'
     'lint | cppcheck        | has_program cppcheck        | cppcheck        | cppcheck'
     'lint | shellcheck      | has_program shellcheck      | shellcheck      | shellcheck'
+    'bench | CCCL 3.2       | find_cccl                   |                 | cccl=3.2'
     'lint | luacheck        | has_program luacheck        | lua-check       | '
     'handouts | pandoc      | has_program pandoc          | pandoc          | pandoc'
     'handouts | WeasyPrint  | has_program weasyprint      | weasyprint      | weasyprint'

@@ -32,7 +32,7 @@ fingerprint() {
         type -P clang-format-14 clang-format || true
         sed -nE 's/^(cudart|cuda_include) = //p' "$CONF"
     )
-    echo "$nvcc_version $tools"
+    echo "$nvcc_version $tools ${WARPLAB_CCCL:+chosen} $(find_cccl)"
     stat -L -c '%n %s %y' -- "${files[@]}" "$CONF" "$PRIVATE/conda-meta/history" || true
 } 2>/dev/null
 
@@ -82,11 +82,25 @@ probe_archs() {
         fail "'$nvcc --list-gpu-code' names no architecture." "Reinstall the CUDA Toolkit."
 }
 
+# cub_version FOLDER...: that of the first with CUB in it, as 300200 for 3.2.0; or nothing.
+cub_version() {
+    { grep -hsoP '^#define CUB_VERSION \K[0-9]+' "${@/%//cub/version.cuh}" || true; } | head -n 1
+}
+
+# Sets cccl. It is empty if the toolkit's own CUB is as new, unless the user chose.
+probe_cccl() {
+    local own found
+    cccl=$(find_cccl) || return 0
+    own=$(cub_version "$cuda_include"{/cccl,}) found=$(cub_version "$cccl")
+    [[ -n ${WARPLAB_CCCL:-} ]] || ((${found:-0} > ${own:-0})) || cccl=
+}
+
 print_conf() {
     local key
     # shellcheck disable=SC2034 # read through ${!key}
     clang_format=$(find_clang_format) || true
-    for key in nvcc nvcc_version host_cxx cc cuda_include cudart cuda_archs tools clang_format; do
+    for key in nvcc nvcc_version host_cxx cc cuda_include cudart cuda_archs tools clang_format \
+        cccl; do
         [[ ${!key} != *[\#\$$'\n']* ]] ||
             fail "Make cannot read the path '${!key}'." \
                 "Move it to a folder with no '#', '\$' or line break in its name."
@@ -104,6 +118,7 @@ record() {
     probe_host_cxx
     probe_runtime
     probe_archs
+    probe_cccl
     print_conf >"$CONF.new"
     [[ -f $CONF && $(<"$CONF") == "$(<"$CONF.new")" ]] || mv "$CONF.new" "$CONF"
     fingerprint >"$STAMP"

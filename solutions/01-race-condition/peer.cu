@@ -1,5 +1,6 @@
 // Lab 01: count_fast by CUB, the library that the benchmark compares tuned.cu with.
 // It is no submission: the labs forbid CUB.
+#include "peer.h"
 #include "race.h"
 
 #include <cub/device/device_reduce.cuh>
@@ -13,6 +14,8 @@ struct Matches {
         return value == target;
     }
 };
+
+PEER(count_fast, CUB_VERSION, "`DeviceReduce::TransformReduce`.");
 
 void count_fast(const int *d_in, int n, int target, int *d_count, void *d_scratch)
 {

@@ -2,6 +2,7 @@
 // CUB keeps the elements in their order, which the task does not ask for and which costs it time.
 // It is no submission: the labs forbid CUB.
 #include "atomics.h"
+#include "peer.h"
 
 #include <cub/device/device_select.cuh>
 
@@ -13,6 +14,9 @@ struct Above {
         return value > limit;
     }
 };
+
+PEER(select_above, CUB_VERSION,
+     "`DeviceSelect::If`. It keeps the order of the elements, which the task does not ask for.");
 
 void select_above(const int *d_in, int n, int limit, int *d_out, int *d_count, void *d_scratch)
 {

@@ -1,6 +1,7 @@
 // Lab 03: float_range by CUB, in one pass over the input, for the benchmark to compare tuned.cu
 // with. It is no submission: the labs forbid CUB.
 #include "float_atomics.h"
+#include "peer.h"
 
 #include <cub/device/device_reduce.cuh>
 #include <thrust/iterator/tabulate_output_iterator.h>
@@ -29,6 +30,8 @@ struct StoreEnds {
         *d_max = range.y;
     }
 };
+
+PEER(float_range, CUB_VERSION, "`DeviceReduce::TransformReduce`, in one pass for both ends.");
 
 void float_range(const float *d_in, int n, float *d_min, float *d_max, void *d_scratch)
 {

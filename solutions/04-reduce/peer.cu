@@ -1,8 +1,12 @@
 // Lab 04: sum_fast by CUB, the library that the benchmark compares tuned.cu with.
 // It is no submission: the labs forbid CUB.
+#include "peer.h"
 #include "reduce.h"
 
 #include <cub/device/device_reduce.cuh>
+
+PEER(sum_fast, CUB_VERSION,
+     "`DeviceReduce::Sum`. It gives the same bits in every run, which the task does not ask for.");
 
 void sum_fast(const float *d_in, int n, float *d_sum, void *d_scratch)
 {

@@ -1,8 +1,11 @@
 // Lab 05: scan_fast by CUB, the library that the benchmark compares tuned.cu with.
 // It is no submission: the labs forbid CUB.
+#include "peer.h"
 #include "scan.h"
 
 #include <cub/device/device_scan.cuh>
+
+PEER(scan_fast, CUB_VERSION, "`DeviceScan::ExclusiveSum`.");
 
 void scan_fast(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch)
 {

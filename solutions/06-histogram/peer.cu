@@ -1,8 +1,11 @@
 // Lab 06: histogram_fast by CUB, the library that the benchmark compares tuned.cu with.
 // It is no submission: the labs forbid CUB.
 #include "histogram.h"
+#include "peer.h"
 
 #include <cub/device/device_histogram.cuh>
+
+PEER(histogram_fast, CUB_VERSION, "`DeviceHistogram::HistogramEven`.");
 
 void histogram_fast(const unsigned char *d_in, int n, unsigned *d_bins, void *d_scratch)
 {

@@ -2,6 +2,7 @@
 // It is no submission: it keeps its graph between calls, so that the benchmark's warm-up call
 // builds it and the timed calls only launch it.
 #include "groups.h"
+#include "peer.h"
 
 enum { BLOCK_THREADS = 256 };
 
@@ -39,6 +40,8 @@ static cudaGraphExec_t build_graph(float *d_data, int n, int steps, float *d_spa
     CUDA_CHECK(cudaStreamDestroy(stream));
     return ready;
 }
+
+PEER(smooth, 0, "a CUDA graph of one launch a step, built outside the timer.");
 
 void smooth(float *d_data, int n, int steps, void *d_scratch)
 {

@@ -1,5 +1,6 @@
 // Lab 08: the timed tasks by CUB, the library that the benchmark compares tuned.cu with.
 // It is no submission: the labs forbid CUB. CUB returns an error if its storage is too small.
+#include "peer.h"
 #include "topk.h"
 
 #include <cub/device/device_reduce.cuh>
@@ -49,6 +50,8 @@ struct TwoOutputs {
     }
 };
 
+PEER(min_max, CUB_VERSION, "`DeviceReduce::Reduce`, in one pass for both ends.");
+
 void min_max(const int *d_in, int n, int *d_min, int *d_max, void *d_scratch)
 {
     size_t bytes = LAB_SCRATCH_BYTES(n);
@@ -61,6 +64,9 @@ void min_max(const int *d_in, int n, int *d_min, int *d_max, void *d_scratch)
 
 #if __has_include(<cub/device/device_topk.cuh>)
 #include <cub/device/device_topk.cuh>
+
+PEER(top_k, CUB_VERSION,
+     "`DeviceTopK::MaxKeys`, which takes any k, and then a launch of one warp to sort its result.");
 
 // One warp. DeviceTopK leaves its result in any order, and the task asks for the largest first.
 static __global__ void sort_result(int *d_top, int k)
@@ -90,6 +96,9 @@ void top_k(const int *d_in, int n, int k, int *d_top, void *d_scratch)
 
 #else
 #include <cub/device/device_radix_sort.cuh>
+
+PEER(top_k, CUB_VERSION,
+     "`DeviceRadixSort`, standing in for the `DeviceTopK` of CUB 3.2. It does far more work.");
 
 // A sort takes two copies of its keys and some counters, and d_scratch has room for the counters of
 // about this many keys. So a longer input is sorted in pieces, and then the pieces' winners.
