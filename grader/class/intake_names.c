@@ -1,0 +1,157 @@
+// What the names in an export say: whose a file is, and what it was called before it was renamed.
+#include "base/digest.h"
+#include "base/text.h"
+#include "class/intake.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+enum { MAX_KEY_BYTES = 64, KEPT_KEY_BYTES = 40 };
+
+static const char *const ARCHIVE_ENDINGS[] = {".zip", ".tar.gz", ".tgz", ".tar"};
+static const char *const CUDA_ENDINGS[] = {".cu.txt", ".cu"};
+
+// The length of the ending that `name` has, in either case, or 0.
+static size_t ending_of(const char *name, const char *const *endings, size_t count)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < count; i++) {
+        size_t tail = strlen(endings[i]);
+        if (length > tail && strcasecmp(name + length - tail, endings[i]) == 0)
+            return tail;
+    }
+    return 0;
+}
+
+bool name_is_archive(const char *name)
+{
+    return ending_of(name, ARCHIVE_ENDINGS, COUNT_OF(ARCHIVE_ENDINGS));
+}
+
+bool name_is_cuda(const char *name)
+{
+    return ending_of(name, CUDA_ENDINGS, COUNT_OF(CUDA_ENDINGS));
+}
+
+bool name_means(Pool *pool, const char *name, const char *wanted)
+{
+    const char *dot = strrchr(wanted, '.');
+    size_t stem = (size_t)(dot - wanted);
+    if (strncasecmp(name, wanted, stem) != 0)
+        return false;
+    // Canvas adds -1 or a UUID, a browser (1), and Notepad .txt.
+    const char *copy = "(-[0-9]+|-[0-9a-f-]{36}|[ _+]?\\([0-9]+\\))*";
+    regex_t pattern;
+    if (regcomp(&pattern, pool_format(pool, "^%s(\\%s%s)+(\\.txt)?$", copy, dot, copy),
+                REG_EXTENDED | REG_ICASE | REG_NOSUB))
+        must_have(NULL);
+    bool matches = regexec(&pattern, name + stem, 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return matches;
+}
+
+// What follows `DIGITS_`, or NULL.
+static const char *after_number(const char *text)
+{
+    size_t digits = strspn(text, DIGITS);
+    return digits && text[digits] == '_' ? text + digits + 1 : NULL;
+}
+
+// [LATE_]anon_ID_ATTACHMENT_FILE
+static bool anonymous_owner(Pool *pool, const char *name, Owner *owner)
+{
+    bool late = text_starts(name, "LATE_");
+    name += late ? strlen("LATE_") : 0;
+    const char *end = text_starts(name, "anon_") ? strchr(name + strlen("anon_"), '_') : NULL;
+    const char *file = end ? after_number(end + 1) : NULL;
+    if (!file)
+        return false;
+    const char *id = pool_copy(pool, name, (size_t)(end - name));
+    *owner = (Owner){id, id, file, late};
+    return true;
+}
+
+// NAME[_LATE]_USER_ATTACHMENT_FILE, or NAME[_LATE]_USER_text.html for what was typed in. The first
+// two numbers count, since a file's name starts with one far more often than NAME ends in one.
+static bool canvas_owner(Pool *pool, const char *name, Owner *owner)
+{
+    if (anonymous_owner(pool, name, owner))
+        return true;
+    for (const char *at = strchr(name, '_'); at; at = strchr(at + 1, '_')) {
+        bool late = strncasecmp(at, "_LATE_", strlen("_LATE_")) == 0;
+        const char *id = at + (late ? strlen("_LATE_") : 1), *rest = after_number(id);
+        if (!rest)
+            continue;
+        bool typed = text_equal(rest, "text.html") || text_equal(rest, "link.html");
+        const char *file = typed ? rest : after_number(rest);
+        if (file) {
+            *owner = (Owner){pool_copy(pool, id, strspn(id, DIGITS)),
+                             pool_copy(pool, name, (size_t)(at - name)), file, late};
+            return true;
+        }
+    }
+    return false;
+}
+
+// NAME_PARTICIPANT_assignsubmission_PLUGIN[_[FILE]]
+static bool moodle_owner(Pool *pool, const char *name, Owner *owner)
+{
+    const char *mark = "_assignsubmission_", *end = strstr(name, mark), *id = end;
+    while (id && id > name && isdigit((unsigned char)id[-1]))
+        id--;
+    if (id == end || id == name || id[-1] != '_')
+        return false;
+    const char *file = strchr(end + strlen(mark), '_');
+    *owner = (Owner){pool_copy(pool, id, (size_t)(end - id)),
+                     pool_copy(pool, name, (size_t)(id - 1 - name)), file ? file + 1 : ""};
+    return true;
+}
+
+static bool gradescope_owner(const char *name, Owner *owner)
+{
+    if (!text_starts(name, "submission_"))
+        return false;
+    const char *number = name + strlen("submission_");
+    *owner = (Owner){name, name, ""};
+    return *number && !number[strspn(number, DIGITS)];
+}
+
+static bool folder_owner(Pool *pool, const char *name, bool is_folder, Owner *owner)
+{
+    size_t ending = is_folder ? 0
+                              : ending_of(name, ARCHIVE_ENDINGS, COUNT_OF(ARCHIVE_ENDINGS)) +
+                                    ending_of(name, CUDA_ENDINGS, COUNT_OF(CUDA_ENDINGS));
+    const char *id = pool_copy(pool, name, strlen(name) - ending);
+    *owner = (Owner){id, id, is_folder ? "" : name};
+    return is_folder || ending;
+}
+
+bool owner_of(Pool *pool, Platform platform, const char *name, bool is_folder, Owner *owner)
+{
+    switch (platform) {
+    case PLATFORM_CANVAS: return canvas_owner(pool, name, owner);
+    case PLATFORM_MOODLE: return moodle_owner(pool, name, owner);
+    case PLATFORM_GRADESCOPE: return is_folder && gradescope_owner(name, owner);
+    default: return folder_owner(pool, name, is_folder, owner);
+    }
+}
+
+// It depends on the id alone, so nobody's folder changes when a classmate hands in.
+const char *key_for(Pool *pool, const char *id)
+{
+    char *safe = pool_format(pool, "%s", id);
+    size_t length = 0;
+    for (const char *at = id; *at; at++)
+        if (isascii(*at) && (isalnum(*at) || (length && strchr("._-", *at))))
+            safe[length++] = *at;
+        else if (length && safe[length - 1] != '_')
+            safe[length++] = '_';
+    safe[length] = '\0';
+    if (length && length <= MAX_KEY_BYTES && text_equal(safe, id))
+        return safe;
+    return pool_format(pool, "%.*s-%.12s", KEPT_KEY_BYTES, length ? safe : "student",
+                       digest_of(pool, id, strlen(id)));
+}
