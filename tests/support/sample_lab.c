@@ -167,7 +167,7 @@ Records passing_records(int task)
                        .on_gpu = true,
                        .device_name = "Card"};
     records.tasks[task].selected = true;
-    records.tasks[task].outputs =
+    records.tasks[task].outputs = records.tasks[task].races =
         (CheckRecord){.state = CHECK_RAN,
                       .cases_passed = 70,
                       .groups = {GROUP_PASSED, GROUP_PASSED, GROUP_PASSED},

@@ -110,7 +110,7 @@ static void only_a_terminal_gets_colour_and_progress(void **state)
 
 static void expect_unchecked(const char *environment, const char *cause, const char *cure)
 {
-    const char *report = run(3, "%s ./grade toy --format json", environment);
+    const char *report = run(3, "%s ./grade toy --gpu --format json", environment);
     assert_contains(report, "\"score\": 0,\n  \"max_score\": 40,\n  \"unchecked_score\": 40,");
     assert_contains(report, cause);
     assert_contains(report, cure);

@@ -123,6 +123,15 @@ static const char *summary(const Records *records)
                        result_exit_status(&result));
 }
 
+static const char *as_json(const Records *records)
+{
+    Report report = {0};
+    Text text;
+    LIST_PUSH(pool, &report.results, scored(records));
+    report_json(pool, text_open(&text), &report);
+    return text_close(&text, pool);
+}
+
 static void fail_group(CheckRecord *check, int group)
 {
     check->groups[group] = GROUP_FAILED;
@@ -139,7 +148,7 @@ static void points_go_by_group(void **state)
     fail_group(check, GROUP_MANY_BLOCKS);
     assert_string_equal(summary(&records), "failed 1+0/15, exit 1");
     assert_int_equal(scored(&records).tasks.at[0].findings.count, 1);
-    check->usage.features = LAB_ATOMIC_CAS;
+    records.tasks[SUM].races.usage.features = LAB_ATOMIC_CAS;
     assert_string_equal(summary(&records), "failed 0+0/15, exit 1");
     check->state = CHECK_NOT_ATTEMPTED;
     assert_string_equal(summary(&records), "not_attempted 0+0/15, exit 1");
@@ -153,9 +162,80 @@ static void a_broken_machine_costs_the_student_nothing(void **state)
     check->reason = NO_CARD;
     check->groups[GROUP_AWKWARD] = GROUP_UNTRIED;
     assert_string_equal(summary(&records), "not_checked 3+12/15, exit 3");
+    records.tasks[SUM] = (TaskRecords){.selected = true};
     records.build_failure = NO_CARD;
     assert_string_equal(summary(&records), "not_checked 0+15/15, exit 3");
     records.build_failure = (Finding){FINDING_COMPILE, "compile_error", "expected a ;"};
+    assert_string_equal(summary(&records), "failed 0+0/15, exit 1");
+}
+
+static const Finding RACE = {FINDING_RACE, "shared_race", "race on shared memory"};
+static const Finding UNKNOWN = {FINDING_UNSUPPORTED, "not_simulated", "an instruction"};
+
+static Records race_stage_finds(Finding finding, bool on_gpu)
+{
+    Records records = passing_records(SUM);
+    CheckRecord *races = &records.tasks[SUM].races;
+    records.on_gpu = on_gpu;
+    if (finding.kind == FINDING_UNSUPPORTED) {
+        *races = (CheckRecord){CHECK_STOPPED, finding};
+    } else {
+        races->groups[GROUP_MANY_BLOCKS] = GROUP_FAILED;
+        races->findings[GROUP_MANY_BLOCKS] = finding;
+    }
+    return records;
+}
+
+static void a_race_costs_its_points_even_with_right_outputs(void **state)
+{
+    Records records = passing_records(SUM);
+    assert_true(scored(&records).tasks.at[0].race_checked);
+    records = race_stage_finds(RACE, true);
+    assert_string_equal(summary(&records), "failed 7+0/15, exit 1");
+    assert_contains(scored(&records).tasks.at[0].findings.at[0].advice, "The GPU gave the right");
+    records.on_gpu = false;
+    assert_lacks(scored(&records).tasks.at[0].findings.at[0].advice, "GPU");
+    fail_group(&records.tasks[SUM].outputs, GROUP_AWKWARD);
+    assert_string_equal(summary(&records), "failed 3+0/15, exit 1");
+    assert_int_equal(scored(&records).tasks.at[0].findings.count, 2);
+    assert_lacks(as_json(&records), "right answer");
+}
+
+// Neither what the simulator cannot run, nor what only its slower build runs into, is a fault.
+static void an_unfinished_race_check_never_fails_a_task(void **state)
+{
+    const Finding OBSTACLES[] = {UNKNOWN,
+                                 {FINDING_TIMEOUT, "instruction_budget", "still running"},
+                                 {FINDING_LAUNCH, "bad_configuration", "refused"}};
+    for (size_t i = 0; i < COUNT_OF(OBSTACLES); i++) {
+        Records records = race_stage_finds(OBSTACLES[i], true);
+        assert_string_equal(summary(&records), "passed 15+0/15, exit 0");
+        assert_false(scored(&records).tasks.at[0].race_checked);
+        assert_contains(as_json(&records), OBSTACLES[i].message);
+        records.on_gpu = false;
+        assert_string_equal(summary(&records), "not_checked 7+8/15, exit 3");
+        assert_contains(as_json(&records), OBSTACLES[i].message);
+        fail_group(&records.tasks[SUM].outputs, GROUP_AWKWARD);
+        assert_string_equal(summary(&records), "failed 3+0/15, exit 1");
+    }
+}
+
+static void without_a_card_speed_points_stay_open(void **state)
+{
+    Records records = passing_records(TOP_K);
+    records.on_gpu = false;
+    records.untimed = "it needs a GPU";
+    assert_string_equal(summary(&records), "passed 15+20/35, exit 0");
+    records.tasks[TOP_K].races = (CheckRecord){CHECK_STOPPED, UNKNOWN};
+    assert_string_equal(summary(&records), "not_checked 7+28/35, exit 3");
+}
+
+static void rules_are_judged_on_what_was_executed(void **state)
+{
+    Records records = passing_records(SUM);
+    records.tasks[SUM].outputs.usage.features = LAB_ATOMIC_CAS;
+    assert_string_equal(summary(&records), "passed 15+0/15, exit 0");
+    records.tasks[SUM].races = (CheckRecord){CHECK_STOPPED, UNKNOWN};
     assert_string_equal(summary(&records), "failed 0+0/15, exit 1");
 }
 
@@ -191,20 +271,11 @@ static Error read_back(const char *text, Records *records)
     return records_from(pool, &file, &SAMPLE_LAB, records);
 }
 
-static const char *as_json(const Records *records)
-{
-    Report report = {0};
-    Text text;
-    LIST_PUSH(pool, &report.results, scored(records));
-    report_json(pool, text_open(&text), &report);
-    return text_close(&text, pool);
-}
-
 static void records_survive_a_round_trip(void **state)
 {
     Records records = passing_records(TOP_K), copy;
     records.tasks[TOP_K].timings[1] = steady_timing(123.456, 100);
-    records.tasks[SUM] = passing_records(SUM).tasks[SUM];
+    records.tasks[SUM] = race_stage_finds(RACE, true).tasks[SUM];
     CheckRecord *check = &records.tasks[SUM].outputs;
     memset(&check->usage, 1, sizeof check->usage);
     check->groups[GROUP_AWKWARD] = GROUP_FAILED;
@@ -250,6 +321,10 @@ int main(void)
         cmocka_unit_test(noise_is_told_from_a_busy_card),
         cmocka_unit_test(points_go_by_group),
         cmocka_unit_test(a_broken_machine_costs_the_student_nothing),
+        cmocka_unit_test(a_race_costs_its_points_even_with_right_outputs),
+        cmocka_unit_test(an_unfinished_race_check_never_fails_a_task),
+        cmocka_unit_test(without_a_card_speed_points_stay_open),
+        cmocka_unit_test(rules_are_judged_on_what_was_executed),
         cmocka_unit_test(each_timed_input_carries_half),
         cmocka_unit_test(records_survive_a_round_trip),
         cmocka_unit_test(damaged_records_are_refused),
