@@ -20,6 +20,8 @@ ExitStatus command_device(const Invocation *invocation);
 ExitStatus command_doctor(const Invocation *invocation); // gets no machine
 ExitStatus command_overview(const Invocation *invocation);
 ExitStatus command_confinement(const Invocation *invocation);
+// Runs build/bin/class in place of this program. Returns only if it cannot.
+ExitStatus become_class(Pool *pool, char **arguments);
 
 // Sets the confinement of the machine if the command line asks for one, or refuses.
 ExitStatus choose_confinement(const Invocation *invocation);

@@ -59,6 +59,8 @@ static ExitStatus choose_device(const Invocation *invocation)
 {
     if (invocation->options->sim)
         return EXIT_PASSED;
+    if (invocation->options->card)
+        return assume_card(invocation);
     progress_show("looking for a GPU");
     machine_find_card(invocation->pool, invocation->machine);
     if (invocation->options->gpu && !invocation->machine->has_card)
@@ -163,7 +165,8 @@ static ExitStatus grade_labs(const Invocation *invocation)
     ExitStatus status = choose_seed(invocation->options, &seed);
     for (size_t i = 0; i < count && !status; i++)
         status = plan_grading(invocation, &invocation->labs.at[i], seed, &gradings[i]);
-    if (status || (status = choose_confinement(invocation)) || (status = choose_device(invocation)))
+    if (status || (status = choose_confinement(invocation)) ||
+        (status = choose_device(invocation)) || (status = plan_handover(invocation, &gradings[0])))
         return status;
 
     if (invocation->options->explain) {

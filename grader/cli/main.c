@@ -61,6 +61,7 @@ static void print_help(Pool *pool, FILE *out)
                                                          command->takes_lab ? " LAB" : "");
         fprintf(out, "  ./grade %-13s %s\n", usage, command->help);
     }
+    fprintf(out, "  ./grade %-13s %s\n", "class --help", "for instructors: grade a whole class");
     fputc('\n', out);
     options_print_flags(out);
     fputs("\nExit status: 0 all that was checked passed, 1 the work falls short, 2 wrong call,\n"
@@ -129,6 +130,8 @@ static ExitStatus dispatch(Pool *pool, const Options *options)
 
 static ExitStatus run(Pool *pool, int count, char **arguments)
 {
+    if (count > 1 && text_equal(arguments[1], "class"))
+        return become_class(pool, arguments + 1);
     Options options;
     Error error = options_parse(pool, count, arguments, &options);
     if (error)

@@ -33,6 +33,9 @@ static const Flag FLAGS[] = {
     {"--save-records", "PATH", MEMBER(save_records), "grade",
      "keep what was found, before scoring"},
     {"--from-records", "PATH", MEMBER(from_records), "grade", "score such a file, running nothing"},
+    {"--card", "CARD", MEMBER(card), "grade", "for class: take this card as found"},
+    {"--prepare", NULL, MEMBER(prepare), "grade", "for class: do all that needs no card"},
+    {"--prepared", "PATH", MEMBER(prepared), "grade", "for class: do the rest, from its records"},
     {"--confine", NULL, MEMBER(confine), "grade", "confine the submission, or exit 3"},
     {"--unconfined", NULL, MEMBER(unconfined), "grade", "do not, whatever else asks for it"},
     {"--hide", "PATH", MEMBER(hidden), "grade confinement",
@@ -72,6 +75,8 @@ static const char *const EXCLUSIVE[] = {
     "--hint --n --input",
     "--watch --hint --reference --tuned",
     "--task --from-records",
+    "--card --sim --from-records",
+    "--prepare --prepared --explain --sanitize --debug --watch --task",
 };
 
 static const Flag *find_flag(const char *name)

@@ -25,6 +25,10 @@ typedef struct {
 ExitStatus plan_tool(Pool *pool, const Grading *grading, const char *name, BuildFlavour flavour,
                      Tooled *tooled);
 
+// For --card, and then for --prepare and --prepared. In handover.c.
+ExitStatus assume_card(const Invocation *invocation);
+ExitStatus plan_handover(const Invocation *invocation, Grading *grading);
+
 // For --sanitize. In sanitize.c.
 ExitStatus sanitize(Pool *pool, const Grading *grading);
 // For --explain. In explain.c.

@@ -14,7 +14,7 @@
 
 #include <string.h>
 
-enum { BUILT_SUBMISSION, BUILT_DEBUG, BUILT_HELPERS, BUILT_COUNT };
+enum { BUILT_SUBMISSION, BUILT_HELPERS, BUILT_DEBUG, BUILT_COUNT };
 
 static Finding unsupported(const char *concept, Error error)
 {
@@ -126,12 +126,19 @@ static void run_job(Pool *pool, void *context, size_t index)
 
 static void run_checks(Pool *pool, Checks *all)
 {
+    const Grading *grading = all->grading;
     if (all->on_gpu.session)
         LIST_PUSH(pool, &all->jobs, (Job){-1});
-    for (int i = LAB_MAX_TASKS - 1; i >= 0; i--) // later tasks tend to take longer
-        for (int checks = all->on_gpu.session != NULL; checks <= 1 && all->grading->selected[i];
-             checks++)
-            LIST_PUSH(pool, &all->jobs, (Job){i, checks});
+    for (int i = LAB_MAX_TASKS - 1; i >= 0; i--) { // later tasks tend to take longer
+        if (!grading->selected[i])
+            continue;
+        if (!grading->machine->has_card)
+            LIST_PUSH(pool, &all->jobs, (Job){i, false});
+        if (grading->prepared)
+            all->records->tasks[i].races = grading->prepared->tasks[i].races;
+        else
+            LIST_PUSH(pool, &all->jobs, (Job){i, true});
+    }
     parallel_for(pool, all->jobs.count, parallel_cores(), run_job, all);
 }
 
@@ -214,10 +221,11 @@ Records grade(Pool *pool, const Grading *grading)
     Records records = begin_records(pool, grading);
     BuildSpec submission = submission_spec(pool, machine, grading->lab, grading->file);
     submission.text = grading->source;
-    BuildSpec specs[BUILT_COUNT] = {submission, debug_spec(submission),
-                                    device_helpers_spec(pool, machine)};
+    BuildSpec specs[BUILT_COUNT] = {submission, device_helpers_spec(pool, machine),
+                                    debug_spec(submission)};
     progress_show("compiling %s", grading->lab->table->source);
-    const Build *builds = compile_all(pool, machine, specs, BUILT_COUNT);
+    const Build *builds =
+        compile_all(pool, machine, specs, grading->prepared ? BUILT_DEBUG : BUILT_COUNT);
 
     Checks checks = {grading, builds, &records};
     if (!builds[BUILT_HELPERS].library)
@@ -225,7 +233,7 @@ Records grade(Pool *pool, const Grading *grading)
     else if (!builds[BUILT_SUBMISSION].library)
         records.build_failure = builds[BUILT_SUBMISSION].failure;
     else
-        (machine->has_card ? run_with_gpu : run_checks)(pool, &checks);
+        (machine->has_card && !grading->before_card ? run_with_gpu : run_checks)(pool, &checks);
     for (size_t i = 0; i < LAB_MAX_TASKS; i++) {
         quote_sources(pool, grading->source, &records.tasks[i].outputs);
         quote_sources(pool, grading->source, &records.tasks[i].races);
