@@ -1,6 +1,6 @@
 // What the parts of class grading share. A run lives in one folder:
 //
-//     run.conf, jobs/, results/      the run's own state
+//     run.conf, jobs/, results/      the run's own state, with rubrics/
 //     students/KEY/                  the student's code under the lab's name, answers.md, feedback
 //     gradebook.csv, class.html      written afresh from the results
 //     adjustments.csv                the instructor's; only ever read
@@ -40,8 +40,9 @@ typedef struct {
     const char *rubric_digest;
     uint64_t seed;
     const Roster *roster;
-    const char *sheet;  // a Canvas or Moodle sheet to fill in, or NULL
-    const char *column; // of a Canvas sheet, where its title does not name the lab
+    const char *sheet;      // a Canvas or Moodle sheet to fill in, or NULL
+    const char *column;     // of a Canvas sheet, where its title does not name the lab
+    const char *lab_digest; // of the lab's files that decide a verdict
 } ClassRun;
 
 // The latest result for the submission's present code, from `pool`. False if there is none.

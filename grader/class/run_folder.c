@@ -1,0 +1,165 @@
+// See run_folder.h.
+#include "class/run_folder.h"
+
+#include "base/digest.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+
+#define RUN_FORMAT "1"
+enum { FRESH_SEEDS = 1000000, MAX_RUBRIC_BYTES = 1 << 20 };
+
+Error path_resolve(Pool *pool, const char *path, const char **absolute)
+{
+    char *resolved = realpath(path, NULL);
+    if (!resolved)
+        return pool_format(pool, "cannot read %s: %s", path, strerror(errno));
+    *absolute = pool_format(pool, "%s", resolved);
+    free(resolved);
+    return NULL;
+}
+
+void settings_write(FILE *out, const char *const (*pairs)[2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i][1])
+            keyvalue_write(out, pairs[i][0], pairs[i][1]);
+}
+
+static const char *conf_path(Pool *pool, const RunFolder *folder)
+{
+    return pool_format(pool, "%s/run.conf", folder->path);
+}
+
+// A run writes over these and removes them, so it must not adopt someone else's.
+static Error check_place(Pool *pool, const RunFolder *folder, const char *submissions)
+{
+    static const char *const OURS[] = {"jobs",     "results",       "rubrics",
+                                       "students", "gradebook.csv", "class.html"};
+    if (text_starts(pool_format(pool, "%s/", folder->path), pool_format(pool, "%s/", submissions)))
+        return "the output folder must lie outside the submissions";
+    for (size_t i = 0; i < COUNT_OF(OURS); i++)
+        if (file_exists(pool_format(pool, "%s/%s", folder->path, OURS[i])) &&
+            !file_exists(conf_path(pool, folder)))
+            return pool_format(pool, "%s has '%s' in it, but no run.conf. Name another folder.",
+                               folder->path, OURS[i]);
+    return NULL;
+}
+
+// The system lifts the lock when this process ends, however it ends.
+static Error lock(Pool *pool, const RunFolder *folder)
+{
+    const char *path = pool_format(pool, "%s/.lock", folder->path);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return NULL;
+    return errno == EWOULDBLOCK
+               ? pool_format(pool, "another ./grade class is at work in %s", folder->path)
+               : pool_format(pool, "cannot lock %s: %s", path, strerror(errno));
+}
+
+static Error begin(Pool *pool, const ClassOptions *options, RunFolder *folder)
+{
+    if (!options->seed && getrandom(&folder->seed, sizeof folder->seed, 0) < 0)
+        return "this system gives no random numbers: use --seed";
+    folder->seed = options->seed ? (uint64_t)options->seed_number : folder->seed % FRESH_SEEDS;
+    return run_folder_save(pool, folder);
+}
+
+static Error resume(Pool *pool, const ClassOptions *options, RunFolder *folder)
+{
+    KeyValues file;
+    Error error = keyvalues_read(pool, conf_path(pool, folder), &file);
+    if (error)
+        return error;
+    const char *format = keyvalues_get(&file, "format"), *lab = keyvalues_get(&file, "lab");
+    const char *written_seed = keyvalues_get(&file, "seed");
+    long long seed;
+    if (format && !text_equal(format, RUN_FORMAT))
+        return pool_format(pool,
+                           "%s has format %s, and this warplab reads format " RUN_FORMAT
+                           ". Use the later warplab that wrote it.",
+                           file.path, format);
+    if (!format || !lab || !written_seed || !text_to_integer(written_seed, 0, LARGEST_SEED, &seed))
+        return pool_format(pool, "%s is damaged: it must set format, lab and seed", file.path);
+    if (!text_equal(lab, folder->lab))
+        return pool_format(pool, "%s holds a run of %s. Name another folder.", folder->path, lab);
+    if (options->seed && options->seed_number != seed)
+        return pool_format(pool, "the run in %s has the seed %lld. Another needs another folder.",
+                           folder->path, seed);
+    folder->seed = (uint64_t)seed;
+    folder->rubric = keyvalues_get(&file, "rubric");
+    folder->sheet = keyvalues_get(&file, "sheet");
+    folder->column = keyvalues_get(&file, "column");
+    return NULL;
+}
+
+static Error replace_path(Pool *pool, const char *given, const char **remembered)
+{
+    if (given)
+        *remembered = NULL;
+    return given && *given ? path_resolve(pool, given, remembered) : NULL;
+}
+
+Error run_folder_open(Pool *pool, const ClassOptions *options, const char *lab,
+                      const char *submissions, RunFolder *folder)
+{
+    *folder = (RunFolder){.lab = lab};
+    bool is_new = !file_exists(options->output);
+    Error error = folder_make(pool, options->output);
+    if (error || (error = path_resolve(pool, options->output, &folder->path)))
+        return error;
+    if ((error = check_place(pool, folder, submissions)) && is_new)
+        remove(folder->path); // or it would pass for a student's
+    if (error || (error = lock(pool, folder)))
+        return error;
+    error = (file_exists(conf_path(pool, folder)) ? resume : begin)(pool, options, folder);
+    if (error || (error = replace_path(pool, options->rubric, &folder->rubric)))
+        return error;
+    if (options->column)
+        folder->column = *options->column ? options->column : NULL;
+    return replace_path(pool, options->sheet, &folder->sheet);
+}
+
+Error run_folder_save(Pool *pool, const RunFolder *folder)
+{
+    const char *const pairs[][2] = {
+        {"format", RUN_FORMAT},
+        {"lab", folder->lab},
+        {"seed", pool_format(pool, "%llu", (unsigned long long)folder->seed)},
+        {"rubric", folder->rubric},
+        {"sheet", folder->sheet},
+        {"column", folder->column}};
+    Text text;
+    settings_write(text_open(&text), pairs, COUNT_OF(pairs));
+    const char *contents = text_close(&text, pool);
+    return file_write(pool, conf_path(pool, folder), contents, strlen(contents));
+}
+
+const char *run_rubric_copy(Pool *pool, const ClassRun *run)
+{
+    return pool_format(pool, "%s/rubrics/%s.conf", run->folder, run->rubric_digest);
+}
+
+Error run_use_rubric(Pool *pool, const char *path, ClassRun *run)
+{
+    Bytes bytes;
+    KeyValues file;
+    Rubric *rubric = pool_alloc(pool, sizeof *rubric);
+    Error error = file_read_text(pool, path, MAX_RUBRIC_BYTES, &bytes);
+    if (error || (error = keyvalues_parse(pool, path, bytes.data, &file)) ||
+        (error = rubric_from(pool, &file, run->lab, rubric)))
+        return error;
+    run->rubric = rubric;
+    run->rubric_digest = digest_of(pool, bytes.data, bytes.length);
+    const char *copy = run_rubric_copy(pool, run);
+    if (file_same(path, copy))
+        return NULL;
+    error = folder_make(pool, pool_format(pool, "%s/rubrics", run->folder));
+    return error ? error : file_write(pool, copy, bytes.data, bytes.length);
+}

@@ -1,0 +1,29 @@
+// The run folder's own state: its lock, run.conf, and the rubrics that it was graded by.
+#ifndef WARPLAB_RUN_FOLDER_H
+#define WARPLAB_RUN_FOLDER_H
+
+#include "class/class.h"
+#include "class/options.h"
+
+typedef struct {
+    const char *path; // absolute
+    const char *lab;  // its folder
+    uint64_t seed;
+    const char *rubric, *sheet, *column; // as last given, or NULL
+} RunFolder;
+
+// Makes the run, or opens it, and holds it until this process ends. What `options` gives replaces
+// what the run remembers, for good once run_folder_save is called. `submissions` is absolute.
+Error run_folder_open(Pool *pool, const ClassOptions *options, const char *lab,
+                      const char *submissions, RunFolder *folder);
+Error run_folder_save(Pool *pool, const RunFolder *folder);
+
+// Sets the run's rubric and its digest from the file at `path`, and keeps a copy.
+Error run_use_rubric(Pool *pool, const char *path, ClassRun *run);
+const char *run_rubric_copy(Pool *pool, const ClassRun *run);
+
+Error path_resolve(Pool *pool, const char *path, const char **absolute);
+// Writes `count` pairs of a key and a value, but for those whose value is NULL.
+void settings_write(FILE *out, const char *const (*pairs)[2], size_t count);
+
+#endif
