@@ -55,6 +55,8 @@ static bool is_garbage_plus_expected(const Call *call, const Slot *slot, size_t 
 
 static void find_uncleared(Call *call, const Slot *slot, size_t first)
 {
+    if (first > 0 && !slot->fields.count) // an array that was never cleared is wrong from its start
+        return;
     // An element that nothing was added to still holds garbage, so look at them all.
     bool added_to = false;
     for (size_t i = first; i < slot->values; i++) {
@@ -112,8 +114,9 @@ bool lab_diagnose_parts(LabCall *lab_call)
 {
     Call *call = lab_call->engine;
     size_t n = (size_t)lab_call->n;
-    if (call->diagnosis.concept || !call->task->reduces || n > MAX_SEARCHED_N)
-    return call->diagnosis.concept != NULL;
+    bool diagnosed = call->diagnosis.concept != NULL;
+    if (diagnosed || !call->task->reduces || n > MAX_SEARCHED_N)
+        return diagnosed;
     for (size_t block = LAB_LARGEST_TILE; block >= LAB_WARP; block /= 2)
         if (block < n && find_one_block(call, block))
             return true;

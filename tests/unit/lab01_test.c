@@ -122,6 +122,10 @@ static void wrong_sums_at_the_edges_of_warps_are_named(void **state)
     assert_verdict("stale_neighbour");
     out[70] = -1;
     assert_verdict(UNDIAGNOSED);
+    // Garbage in the last window alone does not mean that d_out was never cleared.
+    solve_windows(call);
+    out[511] = (int)((unsigned)out[511] + call->garbage);
+    assert_verdict("stale_neighbour");
 }
 
 static void clamped_and_wrapped_ends_are_named(void **state)
