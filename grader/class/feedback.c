@@ -1,0 +1,85 @@
+// What goes back to one student: the grader's own reports, with the adjustments and the grade.
+#include "base/text.h"
+#include "class/gradebook.h"
+#include "report/report.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <unistd.h>
+
+static Error write_text(Pool *pool, const ClassRun *run, const Grade *grade, const Report *report,
+                        const char *path)
+{
+    const Submission *submission = grade->submission;
+    Text text;
+    FILE *out = text_open(&text);
+    fprintf(out, "%s%s\n", submission->name, submission->late ? " (handed in late)" : "");
+    if (submission->problem)
+        fprintf(out, "Your work is %s\n", submission->problem);
+    else
+        fprintf(out, "Handed in as %s\n", submission->origin);
+    if (report->results.count) {
+        fputc('\n', out);
+        report_text(pool, out, report);
+    }
+    fputc('\n', out);
+    for (size_t i = 0; i < grade->adjustments.count; i++)
+        fprintf(out, "Adjusted: %s\n", grade->adjustments.at[i]);
+    if (grade->review)
+        fputs("Grade: none yet. Your instructor will review this work.\n", out);
+    else
+        fprintf(out, "Grade: %s/%g\n", points_text(pool, grade->total),
+                class_max_points(run, WHOLE_LAB));
+    const char *contents = text_close(&text, pool);
+    return file_write(pool, path, contents, text.length);
+}
+
+static json_t *class_member(const ClassRun *run, const Grade *grade)
+{
+    const Submission *submission = grade->submission;
+    json_t *adjustments = json_array();
+    for (size_t i = 0; i < grade->adjustments.count; i++)
+        json_array_append_new(adjustments, json_string(grade->adjustments.at[i]));
+    return json_pack("{ss ss ss sb ss? so so}", "id", submission->id, "name", submission->name,
+                     "origin", submission->origin, "late", submission->late, "rubric_digest",
+                     run->rubric_digest, "adjustments", adjustments, "total",
+                     isnan(grade->total) ? json_null() : json_real(grade->total));
+}
+
+static Error write_json(Pool *pool, const ClassRun *run, const Grade *grade, const Report *report,
+                        const char *path)
+{
+    Text text;
+    report_json(pool, text_open(&text), report);
+    json_t *root = json_loads(text_close(&text, pool), 0, NULL);
+    FILE *out = text_open(&text);
+    bool made = json_object_set_new(root, "class", class_member(run, grade)) == 0 &&
+                json_dumpf(root, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0;
+    json_decref(root);
+    fputc('\n', out);
+    const char *contents = text_close(&text, pool);
+    return made ? file_write(pool, path, contents, text.length)
+                : pool_format(pool, "cannot write %s: the result is not valid JSON", path);
+}
+
+Error feedback_write(Pool *pool, const ClassRun *run, const Grade *grade, const Result *result)
+{
+    const char *folder = pool_format(pool, "%s/students/%s", run->folder, grade->submission->key);
+    const char *json_path = pool_format(pool, "%s/feedback.json", folder);
+    Report report = {0};
+    if (result) {
+        // The student replays a failure on their own file, and not on the instructor's copy.
+        Records *records = pool_alloc(pool, sizeof *records);
+        *records = *result->records;
+        records->file = run->lab->source;
+        records->options = "";
+        LIST_PUSH(pool, &report.results, *result);
+        report.results.at[0].records = records;
+    } else {
+        unlink(json_path); // of code that is no longer the student's
+    }
+    Error error = folder_make(pool, folder);
+    if (!error)
+        error = write_text(pool, run, grade, &report, pool_format(pool, "%s/feedback.txt", folder));
+    return error || !result ? error : write_json(pool, run, grade, &report, json_path);
+}

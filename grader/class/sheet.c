@@ -1,0 +1,198 @@
+// Reads a Canvas gradebook or a Moodle grading worksheet, and finds the column to fill in.
+#include "base/text.h"
+#include "class/gradebook.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+static bool is_canvas_header(Pool *pool, const Table *table)
+{
+    return table_column(pool, table, "ID") > 0 && table_column(pool, table, "Section") > 0;
+}
+
+// Moodle translates every title, and the word in `Participant 731`, so only the shape is left.
+static bool is_participant(const char *cell)
+{
+    size_t word = strcspn(cell, DIGITS);
+    return word && cell[word] && !cell[word + strspn(cell + word, DIGITS)];
+}
+
+static bool is_header(Pool *pool, const Table *table)
+{
+    if (is_canvas_header(pool, table))
+        return true;
+    size_t next = table->header + 1;
+    while (next < table->rows.count && table_row_is_blank(pool, table, next))
+        next++;
+    return next < table->rows.count && *table_cell(pool, table, table->header, 3) &&
+           *table_cell(pool, table, next, 0) && table->rows.at[next].cells.count > 3 &&
+           is_participant(table_cell(pool, table, next, 0));
+}
+
+// The length of the title in Canvas's `Lab 4 (5501)`, or 0 for a column that is no assignment.
+static size_t assignment_length(const char *title)
+{
+    const char *open = strrchr(title, '(');
+    size_t digits = open ? strspn(open + 1, DIGITS) : 0;
+    return digits && open > title + 1 && text_equal(open + 1 + digits, ")")
+               ? (size_t)(open - title - 1)
+               : 0;
+}
+
+// `Lab 4`, `lab04: sums` and `Reduce` name 04-reduce; `Lab 14` and `Lab 4b` do not.
+static bool names_lab(Pool *pool, const char *title, const char *lab_folder)
+{
+    char *name;
+    long number = strtol(file_base_name(lab_folder), &name, 10);
+    for (const char *at = title; (at = strcasestr(at, "lab")); at++) {
+        if (at > title && isalpha((unsigned char)at[-1]))
+            continue;
+        const char *digits = at + 3 + strspn(at + 3, " #_-");
+        char *end;
+        if (isdigit((unsigned char)*digits))
+            return strtol(digits, &end, 10) == number && !isalpha((unsigned char)*end) &&
+                   !(*end == '.' && isdigit((unsigned char)end[1]));
+    }
+    const char *words = text_join(pool, text_split(pool, title, " -_:,()"), "-");
+    return *name && strcasestr(pool_format(pool, "-%s-", words), pool_format(pool, "%s-", name));
+}
+
+static Error find_canvas_column(Pool *pool, const ClassRun *run, Sheet *sheet)
+{
+    const Table *table = &sheet->table;
+    Strings all = {0}, fitting = {0};
+    for (size_t i = sheet->identity_columns; i < table->rows.at[table->header].cells.count; i++) {
+        const char *title = table_cell(pool, table, table->header, i);
+        const char *bare = pool_copy(pool, title, assignment_length(title));
+        if (*bare)
+            LIST_PUSH(pool, &all, title);
+        if (run->column
+                ? !strcasecmp(run->column, title) || (*bare && !strcasecmp(run->column, bare))
+                : names_lab(pool, bare, run->lab_folder)) {
+            LIST_PUSH(pool, &fitting, title);
+            sheet->grade_column = i;
+        }
+    }
+    if (fitting.count == 1)
+        return NULL;
+    return table_error(pool, table, table->header, "%s %s. Choose with --column among: %s",
+                       fitting.count ? "several columns fit" : "no column fits",
+                       run->column ? pool_format(pool, "`%s`", run->column) : "this lab",
+                       text_join(pool, fitting.count ? fitting : all, ", "));
+}
+
+// Rows with no ID stand above the students: the posting policy, and the points possible.
+static Error read_canvas(Pool *pool, const ClassRun *run, Sheet *sheet, size_t *maximum_row)
+{
+    const Table *table = &sheet->table;
+    sheet->id_column = (size_t)table_column(pool, table, "ID");
+    sheet->name_column = sheet->id_column - 1;
+    sheet->identity_columns = (size_t)table_column(pool, table, "Section");
+    for (; sheet->first_row < table->rows.count; sheet->first_row++) {
+        if (*table_cell(pool, table, sheet->first_row, sheet->id_column))
+            break;
+        for (size_t i = 0; i < sheet->id_column; i++)
+            if (!strcasecmp(table_cell(pool, table, sheet->first_row, i), "Points Possible"))
+                *maximum_row = sheet->first_row;
+    }
+    return find_canvas_column(pool, run, sheet);
+}
+
+// In every row: a grade or a blank, the same maximum, and then a word (whether it may be changed).
+static bool has_grade_shape(Pool *pool, const Sheet *sheet, size_t column)
+{
+    const Table *table = &sheet->table;
+    double maximum = 0, number;
+    for (size_t row = sheet->first_row; row < table->rows.count; row++) {
+        if (!is_participant(table_cell(pool, table, row, 0)))
+            continue;
+        const char *grade = table_cell(pool, table, row, column);
+        const char *word = table_cell(pool, table, row, column + 2);
+        if ((*grade && !cell_to_number(grade, &number)) || !*word || strpbrk(word, DIGITS) ||
+            !cell_to_number(table_cell(pool, table, row, column + 1), &number) ||
+            (maximum && number != maximum))
+            return false;
+        maximum = number;
+    }
+    return maximum > 0;
+}
+
+static Error read_moodle(Pool *pool, const ClassRun *run, Sheet *sheet, size_t *maximum_row)
+{
+    const Table *table = &sheet->table;
+    while (table_row_is_blank(pool, table, sheet->first_row))
+        sheet->first_row++;
+    *maximum_row = sheet->first_row;
+    int column = table_column(pool, table, run->column ? run->column : "Grade");
+    size_t fitting = column > 0, columns = table->rows.at[table->header].cells.count;
+    sheet->grade_column = (size_t)column;
+    for (size_t i = 1; column <= 0 && !run->column && i < columns; i++)
+        if (has_grade_shape(pool, sheet, i)) {
+            sheet->grade_column = i;
+            fitting++;
+        }
+    sheet->identity_columns = sheet->grade_column;
+    sheet->name_column = 1;
+    if (fitting == 1)
+        return NULL;
+    return table_error(pool, table, table->header, "%s. Give its title with --column.",
+                       run->column
+                           ? pool_format(pool, "the grades' column is not `%s`", run->column)
+                           : "cannot tell which column holds the grades");
+}
+
+static Error read_maximum(Pool *pool, const ClassRun *run, Sheet *sheet, size_t row)
+{
+    const Table *table = &sheet->table;
+    double own = class_max_points(run, WHOLE_LAB), maximum = own;
+    size_t column = sheet->grade_column + (sheet->platform == PLATFORM_MOODLE);
+    int titled =
+        sheet->platform == PLATFORM_MOODLE ? table_column(pool, table, "Maximum Grade") : -1;
+    const char *cell =
+        row ? table_cell(pool, table, row, titled > 0 ? (size_t)titled : column) : "";
+    sheet->decimal_comma = strchr(cell, ',') || (table->separator == ';' && !strchr(cell, '.'));
+    if (row && (*cell || sheet->platform == PLATFORM_MOODLE) && !cell_to_number(cell, &maximum))
+        return table_error(pool, table, row,
+                           "the maximum `%s` is not a number with at most two decimals", cell);
+    if (run->scale && (!*cell || !maximum || !own))
+        return table_error(pool, table, row, "--scale needs a maximum, and the sheet gives none");
+    if (!run->scale && fabs(maximum - own) > 0.005)
+        return table_error(pool, table, row,
+                           "the sheet's maximum is %g and the rubric's is %g. Pass --scale to "
+                           "convert the grades, or change one of the two.",
+                           maximum, own);
+    sheet->scale = run->scale ? maximum / own : 1;
+    return NULL;
+}
+
+Error sheet_read(Pool *pool, const ClassRun *run, Sheet *sheet)
+{
+    *sheet = (Sheet){0};
+    Table *table = &sheet->table;
+    Error error = table_read(pool, run->sheet, is_header,
+                             "this is neither a Canvas gradebook (Student, ID, Section...) nor a "
+                             "Moodle grading worksheet (rows that start like Participant 731)",
+                             table);
+    if (error || !table->rows.count)
+        return error ? error : pool_format(pool, "%s is empty", run->sheet);
+    bool canvas = is_canvas_header(pool, table);
+    sheet->platform = canvas ? PLATFORM_CANVAS : PLATFORM_MOODLE;
+    sheet->output = pool_format(pool, "%s/%s.csv", run->folder, canvas ? "canvas" : "moodle");
+    sheet->first_row = table->header + 1;
+    if (file_same(run->sheet, sheet->output))
+        return pool_format(pool, "%s is where the filled-in copy goes. Move or rename your sheet.",
+                           run->sheet);
+    Platform export = run->roster->platform;
+    if (export == (canvas ? PLATFORM_MOODLE : PLATFORM_CANVAS))
+        return pool_format(pool, "%s is a sheet from %s, but the submissions are from %s",
+                           run->sheet, canvas ? "Canvas" : "Moodle", canvas ? "Moodle" : "Canvas");
+    size_t maximum_row = 0;
+    if ((error = (canvas ? read_canvas : read_moodle)(pool, run, sheet, &maximum_row)))
+        return error;
+    return read_maximum(pool, run, sheet, maximum_row);
+}
