@@ -1,9 +1,13 @@
 // See parallel.h. The caller is one of the threads, so the jobs get done even if no other starts.
 #include "base/parallel.h"
 
+#include "base/text.h"
+
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
 
 typedef struct {
@@ -48,10 +52,21 @@ void parallel_for(Pool *pool, size_t count, int threads, void (*job)(Pool *, voi
     }
 }
 
+int parallel_limit(void)
+{
+    const char *chosen = getenv("WARPLAB_JOBS");
+    long long most;
+    if (!chosen || !*chosen)
+        return INT_MAX;
+    return text_to_integer(chosen, 1, INT_MAX, &most) ? (int)most : 0;
+}
+
 int parallel_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    int most = parallel_limit();
+    return most > 0 && most < count ? most : count;
 }
 
 double clock_seconds(void)

@@ -9,7 +9,10 @@
 void parallel_for(Pool *pool, size_t count, int threads, void (*job)(Pool *, void *, size_t),
                   void *context);
 
-// The cores that this process may use.
+// $WARPLAB_JOBS, for a container that sees more cores than it has time or memory for. INT_MAX if it
+// is not set, and 0 if it is not a count.
+int parallel_limit(void);
+// The cores that this process may use, within that limit.
 int parallel_cores(void);
 
 double clock_seconds(void);

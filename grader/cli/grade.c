@@ -77,12 +77,22 @@ static bool text_is_shown(const Options *options)
     return true;
 }
 
+static void show_text(Pool *pool, const char *text)
+{
+    if (text_equal(getenv("GITHUB_ACTIONS"), "true"))
+        github_quote(pool, stdout, text);
+    else
+        fputs(text, stdout);
+}
+
 static void add_result(const Invocation *invocation, Report *report, Result result)
 {
     LIST_PUSH(invocation->pool, &report->results, result);
     if (!text_is_shown(invocation->options))
         return;
-    report_text_lab(invocation->pool, stdout, &result, terminal_is_fancy(STDOUT_FILENO));
+    Text text;
+    report_text_lab(invocation->pool, text_open(&text), &result, terminal_is_fancy(STDOUT_FILENO));
+    show_text(invocation->pool, text_close(&text, invocation->pool));
     if (report->whole_course)
         putchar('\n');
     fflush(stdout);
@@ -93,6 +103,19 @@ static ExitStatus save(Pool *pool, const char *path, Text *text)
     const char *contents = text_close(text, pool);
     Error error = file_write(pool, path, contents, strlen(contents));
     return error ? complain(EXIT_UNGRADED, "%s", error) : EXIT_PASSED;
+}
+
+static ExitStatus conclude(Pool *pool, const Format *format, const Report *report)
+{
+    Error error = format->summarise ? format->summarise(pool, report) : NULL;
+    if (error)
+        return complain(EXIT_UNGRADED, "%s", error);
+    if (format->is_gradebook && !report_is_complete(report))
+        return complain(EXIT_UNGRADED,
+                        "points were left unchecked, so the %s report has no score. A course with "
+                        "no GPU needs `speed = off` in its rubric.",
+                        format->name);
+    return EXIT_PASSED;
 }
 
 static ExitStatus finish(const Invocation *invocation, const Report *report)
@@ -111,6 +134,7 @@ static ExitStatus finish(const Invocation *invocation, const Report *report)
         } else if (!text_is_shown(options)) {
             output->format->write(pool, stdout, report);
         }
+        status = worse_status(status, conclude(pool, output->format, report));
     }
     if (options->save_records) {
         records_write(text_open(&text), report->results.at[0].lab, report->results.at[0].records);

@@ -1,4 +1,5 @@
 // ./grade: reads the command line, loads the labs that it names, and runs the command.
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "report/progress.h"
@@ -136,6 +137,8 @@ static ExitStatus run(Pool *pool, int count, char **arguments)
     Error error = options_parse(pool, count, arguments, &options);
     if (error)
         return complain(EXIT_WRONG_CALL, "%s", error);
+    if (parallel_limit() == 0)
+        return complain(EXIT_WRONG_CALL, "WARPLAB_JOBS takes a whole number from 1 up");
     if (options.version) {
         puts("warplab " WARPLAB_VERSION);
         return EXIT_PASSED;

@@ -17,6 +17,7 @@ typedef struct {
 static const Flag FLAGS[] = {
     {"--task", "NAME", MEMBER(task), "grade bench", "only this task"},
     {"--file", "PATH", MEMBER(file), "grade bench", "this file instead of the lab's own"},
+    {"--submission", "FOLDER", MEMBER(submission), "grade", "the lab's file, found in this folder"},
     {"--reference", NULL, MEMBER(reference), "grade", "the reference solution"},
     {"--tuned", NULL, MEMBER(tuned), "grade", "the tuned solution of the timed tasks"},
     {"--gpu", NULL, MEMBER(gpu), "grade", "on the GPU, or exit 3"},
@@ -59,7 +60,8 @@ static const Flag FLAGS[] = {
 
 // Each row is a set of flags of which at most one may be given.
 static const char *const EXCLUSIVE[] = {
-    "--file --reference --tuned --from-records",
+    "--file --submission --reference --tuned --from-records",
+    "--submission --hint --watch --explain --sanitize --debug",
     "--gpu --sim --from-records",
     "--n --input --from-records",
     "--seed --from-records",
@@ -166,6 +168,9 @@ static Error check_together(Pool *pool, Options *options)
         Output *output = &options->outputs.at[i];
         output->format = output->format ? output->format : &FORMATS[0];
         to_terminal += !output->path;
+        Error error = output->format->check ? output->format->check(pool) : NULL;
+        if (error)
+            return error;
     }
     return to_terminal > 1 ? "only one --format can do without an --output" : NULL;
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *explain, *solutions, *strict, *sizes, *help, *version;
     const char *hint, *watch, *debug;
     const char *confine, *unconfined, *max_memory;
+    const char *submission;
     const char *card, *prepare, *prepared;
     Strings hidden; // the value of each --hide
     LIST(Output) outputs;

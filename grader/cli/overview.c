@@ -12,7 +12,7 @@ void remember_result(const Invocation *invocation, const Result *result)
     const Options *options = invocation->options;
     const Records *records = result->records;
     if (options->file || options->reference || options->tuned || options->rubric ||
-        records->single_case)
+        options->submission || records->single_case)
         return;
     Pool *pool = invocation->pool;
     State state;

@@ -2,12 +2,14 @@
 #include "cli/plan.h"
 
 #include "base/text.h"
+#include "course/submission.h"
 #include "course/tasks.h"
 #include "judge/call.h"
 #include "report/progress.h"
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 // One case that the user asks for may go further than the standard ones.
 enum { SINGLE_RACE_MAX_N = 1 << 17, SINGLE_SIM_MAX_N = 1 << 24 };
@@ -78,6 +80,28 @@ static ExitStatus plan_file(const Invocation *invocation, Grading *grading)
     return EXIT_PASSED;
 }
 
+// A file that is missing, or is not text, is the student's fault here, so it gets a report.
+static ExitStatus plan_submission(const Invocation *invocation, Grading *grading)
+{
+    Pool *pool = invocation->pool;
+    const char *top = invocation->options->submission;
+    const LoadedLab *lab = grading->lab;
+    if (!*top || access(pool_format(pool, "%s/", top), R_OK | X_OK) != 0)
+        return complain(EXIT_WRONG_CALL, "--submission: cannot read a folder '%s'", top);
+    grading->file = lab->table->source;
+    grading->options = "";
+    Bytes source;
+    Error error = submission_find(pool, &invocation->machine->course, lab->folder, lab->table, top,
+                                  &grading->file);
+    if (!error && access(grading->file, R_OK) != 0)
+        return complain(EXIT_UNGRADED, "the %s in %s is not readable", lab->table->source, top);
+    if (!error)
+        error = file_read_text(pool, grading->file, MAX_SOURCE_BYTES, &source);
+    grading->source = error ? "" : source.data;
+    grading->no_file = error ? text_clean(pool, error, strlen(error)) : NULL;
+    return EXIT_PASSED;
+}
+
 // Makes the call once, to refuse a case outside the task's contract before anything is compiled.
 static ExitStatus try_case(const Grading *grading, const LabTask *task, const Case *c)
 {
@@ -122,7 +146,7 @@ ExitStatus plan_grading(const Invocation *invocation, const LoadedLab *lab, uint
     if (!status)
         status = plan_rubric(invocation, lab, &grading->rubric);
     if (!status)
-        status = plan_file(invocation, grading);
+        status = (options->submission ? plan_submission : plan_file)(invocation, grading);
     if (!status && (options->n || options->input))
         status = plan_single_case(invocation, grading);
     return status;

@@ -219,6 +219,10 @@ Records grade(Pool *pool, const Grading *grading)
 {
     const Machine *machine = grading->machine;
     Records records = begin_records(pool, grading);
+    if (grading->no_file) {
+        records.build_failure = (Finding){FINDING_COMPILE, NO_SUBMISSION, grading->no_file};
+        return records;
+    }
     BuildSpec submission = submission_spec(pool, machine, grading->lab, grading->file);
     submission.text = grading->source;
     BuildSpec specs[BUILT_COUNT] = {submission, device_helpers_spec(pool, machine),

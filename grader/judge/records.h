@@ -9,6 +9,9 @@
 
 enum { RECORDS_FORMAT = 1 };
 
+// The concept of a build failure that is for want of a file to build.
+#define NO_SUBMISSION "no_submission"
+
 typedef enum { CHECK_NOT_RUN, CHECK_RAN, CHECK_NOT_ATTEMPTED, CHECK_STOPPED } CheckState;
 typedef enum { GROUP_UNTRIED, GROUP_PASSED, GROUP_FAILED } GroupState;
 

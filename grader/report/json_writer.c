@@ -42,6 +42,8 @@ void json_text(Json *json, const char *key, const char *text)
     for (const char *at = text_clean(&pool, text, strlen(text)); *at; at++)
         if (*at == '\n' || *at == '\t')
             fputs(*at == '\n' ? "\\n" : "\\t", json->out);
+        else if (text_starts(at, "##[")) // begins a command anywhere in an Actions log
+            fputs("\\u0023", json->out);
         else
             fprintf(json->out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
     fputc('"', json->out);

@@ -13,7 +13,10 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*write)(Pool *pool, FILE *out, const Report *report);
-    bool for_ci; // asking for it implies --confine
+    bool for_ci;                // asking for it implies --confine
+    bool is_gradebook;          // its score is recorded, so a report that is not complete exits 3
+    Error (*check)(Pool *pool); // before grading; may be NULL
+    Error (*summarise)(Pool *pool, const Report *report); // after writing; may be NULL
 } Format;
 
 extern const Format FORMATS[];
@@ -21,12 +24,36 @@ extern const size_t FORMAT_COUNT;
 
 void report_text(Pool *pool, FILE *out, const Report *report);
 void report_json(Pool *pool, FILE *out, const Report *report);
+void report_junit(Pool *pool, FILE *out, const Report *report);
+void report_gradescope(Pool *pool, FILE *out, const Report *report);
+void report_classroom50(Pool *pool, FILE *out, const Report *report);
+void report_github(Pool *pool, FILE *out, const Report *report);
+
+// Names the variables of Classroom 50's runner that are not set.
+Error classroom50_check(Pool *pool);
+// Appends to $GITHUB_STEP_SUMMARY, if that is set.
+Error github_summarise(Pool *pool, const Report *report);
+// Writes whole lines to an Actions log, so that none of them is taken for a command.
+void github_quote(Pool *pool, FILE *out, const char *text);
 
 // The parts of report_text, for showing each lab as soon as it is graded.
 void report_text_lab(Pool *pool, FILE *out, const Result *result, bool colour);
 void report_text_total(FILE *out, const Report *report);
 // A finding by itself, set out as it would be under a task.
 void report_text_finding(Pool *pool, FILE *out, const Lab *lab, const Finding *finding);
+// One task's part, with the build's failure if there was one.
+char *report_text_task(Pool *pool, const Result *result, const TaskResult *task);
+const char *task_headline(Pool *pool, const Result *result, const TaskResult *task);
+
+// Complete: no point was left unchecked, so the score may be recorded.
+bool task_is_complete(const TaskResult *task);
+bool result_is_complete(const Result *result);
+bool report_is_complete(const Report *report);
+// Right, and fast enough if it is timed.
+bool task_passed(const TaskResult *task);
+// Unique within the report.
+const char *report_task_name(Pool *pool, const Report *report, const Result *result,
+                             const TaskResult *task);
 
 // The three scores of all the labs together.
 Result report_total(const Report *report);

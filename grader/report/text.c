@@ -131,19 +131,22 @@ static const char *badge(const Page *page, const TaskResult *task)
                                                               : styled(page, GREEN, "pass");
 }
 
-static const char *headline(const Page *page, const TaskResult *task)
+const char *task_headline(Pool *pool, const Result *result, const TaskResult *task)
 {
+    const Finding *failure = &result->records->build_failure;
     if (task->status == STATUS_NOT_ATTEMPTED)
         return "not attempted";
-    if (page->result->records->build_failure.message)
+    if (text_equal(failure->concept, NO_SUBMISSION))
+        return "no file to grade";
+    if (failure->message)
         return task->status == STATUS_FAILED ? "does not compile" : "not checked";
     // A note of what was not checked leads only if that is the task's verdict.
     for (size_t i = 0; i < task->findings.count; i++)
         if ((task->findings.at[i].kind == FINDING_UNSUPPORTED) ==
             (task->status == STATUS_NOT_CHECKED))
             return task->findings.at[i].message;
-    return pool_format(page->pool, "%d case%s%s", task->cases_passed,
-                       task->cases_passed == 1 ? "" : "s", task->race_checked ? ", no races" : "");
+    return pool_format(pool, "%d case%s%s", task->cases_passed, task->cases_passed == 1 ? "" : "s",
+                       task->race_checked ? ", no races" : "");
 }
 
 static void print_task(const Page *page, const TaskResult *task)
@@ -151,7 +154,7 @@ static void print_task(const Page *page, const TaskResult *task)
     const Records *records = page->result->records;
     const char *points =
         records->single_case ? "" : pool_format(page->pool, "%g/%g", task->score, task->max_score);
-    const char *head = headline(page, task);
+    const char *head = task_headline(page->pool, page->result, task);
     fprintf(page->out, "  %s  ", badge(page, task));
     wrap(page,
          INDENT + fprintf(page->out, "%-*s %6s  ", page->name_width, task->task->name, points),
@@ -180,6 +183,24 @@ static void print_task(const Page *page, const TaskResult *task)
     if (task->status == STATUS_FAILED && !records->single_case)
         fprintf(page->out, "%*sreplay: %s\n", INDENT, "",
                 replay_command(page->pool, page->result, task));
+}
+
+static void print_build_failure(const Page *page)
+{
+    const Finding *failure = &page->result->records->build_failure;
+    if (!failure->message)
+        return;
+    block(page, "", failure->message, SIZE_MAX);
+    print_details(page, failure);
+}
+
+char *report_text_task(Pool *pool, const Result *result, const TaskResult *task)
+{
+    Text text;
+    Page page = {pool, text_open(&text), .result = result};
+    print_task(&page, task);
+    print_build_failure(&page);
+    return text_close(&text, pool);
 }
 
 static void print_score(FILE *out, const char *label, const Result *result)
@@ -220,10 +241,7 @@ void report_text_lab(Pool *pool, FILE *out, const Result *result, bool colour)
             (unsigned long long)records->seed);
     for (size_t i = 0; i < result->tasks.count; i++)
         print_task(&page, &result->tasks.at[i]);
-    if (records->build_failure.message) {
-        block(&page, "", records->build_failure.message, SIZE_MAX);
-        print_details(&page, &records->build_failure);
-    }
+    print_build_failure(&page);
     if (!records->single_case)
         print_score(out, "", result);
     print_next_step(&page);

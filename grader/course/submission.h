@@ -1,0 +1,14 @@
+// Finds a lab's file among whatever a student handed in.
+#ifndef WARPLAB_SUBMISSION_H
+#define WARPLAB_SUBMISSION_H
+
+#include "course/course.h"
+#include "lab.h"
+
+// Sets `path` to the one file below `top` that is the submission of the lab in labs/`folder`. If
+// there is none or several, returns what to tell the student. Links are never followed: they could
+// lead to the course's own files.
+Error submission_find(Pool *pool, const Course *course, const char *folder, const Lab *lab,
+                      const char *top, const char **path);
+
+#endif
