@@ -1,7 +1,9 @@
 # Every path here is relative, so the course may lie in a folder whose name has spaces.
 # Make builds the grader; the grader compiles all CUDA code, and knows when that is stale.
 
-LABS := $(patsubst labs/%/grader.c,%,$(wildcard labs/*/grader.c))
+# LABS on the command line chooses among the labs for dist and install.
+CHOSEN_LABS := $(if $(filter command,$(origin LABS)),$(LABS),all)
+override LABS := $(patsubst labs/%/grader.c,%,$(wildcard labs/*/grader.c))
 LAB_TARGETS := $(foreach lab,$(LABS),lab$(firstword $(subst -, ,$(lab))))
 
 .DEFAULT_GOAL := help
@@ -24,6 +26,9 @@ help:
 	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
 	@echo 'make bench-sim  measure the speed and the memory of the simulator itself'
 	@echo 'make class      install what is missing, and build ./grade class, for instructors'
+	@echo 'make dist       pack the course for students (LABS="01 04": only those)'
+	@echo 'make install    install a shared, read-only grade under PREFIX (make uninstall removes it)'
+	@echo 'make new-lab NAME=09-stencil   make a working lab to edit'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
 	@echo 'make clean      remove what was built'
 
@@ -34,14 +39,15 @@ clean:
 
 SETUP_demo := cuda
 SETUP_test := cuda test class
-SETUP_test-all := cuda handouts class
+SETUP_test-all := cuda handouts class dist
+SETUP_dist := cuda dist $(if $(filter no,$(HANDOUTS)),,handouts)
 SETUP_test-gpu := cuda
 SETUP_lint := cuda test lint class
 SETUP_format := cuda lint
 SETUP_class := cuda class
 $(foreach goal,$(filter handout%,$(MAKECMDGOALS)),$(eval SETUP_$(goal) := cuda handouts))
 
-ifneq ($(filter-out help clean,$(MAKECMDGOALS)),)
+ifneq ($(filter-out help clean uninstall new-lab,$(MAKECMDGOALS)),)
 ifneq ($(filter clean,$(MAKECMDGOALS)),)
 $(error Run `make clean` by itself, then `make $(filter-out clean,$(MAKECMDGOALS))`)
 endif
@@ -141,4 +147,5 @@ bench-sim: $(PROGRAMS)
 	@./grade bench $(or $(LAB),all) --sim
 
 -include grader/class/class.mk
+-include scripts/ship.mk
 -include tests/checks.mk

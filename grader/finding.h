@@ -2,6 +2,9 @@
 #ifndef WARPLAB_FINDING_H
 #define WARPLAB_FINDING_H
 
+// How the cure for a stale build or toolchain begins.
+#define MAKE_AGAIN "Run `make all` again (for an installed copy, `make install`)"
+
 typedef enum {
     FINDING_WRONG_RESULT,
     FINDING_RACE,

@@ -25,16 +25,17 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	    $$program || failed=1; \
 	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
-test-all: $(PROGRAMS) conformance
+test-all: $(PROGRAMS) build/bin/ship conformance
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
 	@tests/handouts_test.sh
+	@tests/package_test.sh
 
 test-gpu: $(PROGRAMS) conformance
 	@tests/course_test.sh --gpu
 	@tests/conformance/run.sh
 
-sources = $(sort $(shell find common grader handouts labs solutions tests scripts -type f -name '$(1)'))
+sources = $(sort $(shell find common grader handouts labs solutions tests scripts templates/package -type f -name '$(1)'))
 
 format:
 	"$(clang_format)" -i $(call sources,*.[ch]) $(call sources,*.cu)

@@ -27,13 +27,18 @@ static Strings grader_parts(Pool *pool, const Course *course, const char *folder
     return parts;
 }
 
-Error lab_load(Pool *pool, const Machine *machine, const char *folder, LoadedLab *lab)
+BuildSpec lab_grader_spec(Pool *pool, const Course *course, const char *folder)
 {
-    const Course *course = &machine->course;
     BuildSpec spec = {BUILD_HOST_C, course_path(pool, course, "labs/%s/grader.c", folder),
                       "grader.c", lab_headers(pool, course, folder)};
     LIST_PUSH(pool, &spec.headers, course_path(pool, course, "grader/lab.h"));
     spec.parts = grader_parts(pool, course, folder);
+    return spec;
+}
+
+Error lab_load(Pool *pool, const Machine *machine, const char *folder, LoadedLab *lab)
+{
+    BuildSpec spec = lab_grader_spec(pool, &machine->course, folder);
     Build build = compile(pool, machine, &spec);
     if (!build.library)
         return pool_format(pool, "cannot build %s: %s%s%s", spec.path, build.failure.message,
@@ -54,8 +59,21 @@ const char *lab_file_path(Pool *pool, const Machine *machine, const LoadedLab *l
         [FILE_BASELINE] = {"labs", "baseline.cu"},      [FILE_TUNED] = {"solutions", "tuned.cu"},
         [FILE_PEER] = {"solutions", "peer.cu"},
     };
-    return course_path(pool, &machine->course, "%s/%s/%s", places[file][0], lab->folder,
-                       places[file][1]);
+    const Course *course = &machine->course;
+    return pool_format(pool, "%s/%s/%s/%s", file == FILE_SKELETON ? course->work : course->root,
+                       places[file][0], lab->folder, places[file][1]);
+}
+
+const char *lab_compiled_path(Pool *pool, const Course *course, const LoadedLab *lab, LabFile file)
+{
+    return course_path(pool, course, "labs/%s/shipped/%s.so", lab->folder,
+                       file == FILE_REFERENCE ? "reference" : "baseline");
+}
+
+const char *lab_pristine_path(Pool *pool, const Course *course, const LoadedLab *lab,
+                              const char *name)
+{
+    return course_path(pool, course, "labs/%s/shipped/%s.pristine", lab->folder, name);
 }
 
 BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *lab,
@@ -68,7 +86,13 @@ BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *l
 
 BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file)
 {
-    BuildSpec spec = submission_spec(pool, machine, lab, lab_file_path(pool, machine, lab, file));
+    const char *source = lab_file_path(pool, machine, lab, file);
+    if ((file == FILE_REFERENCE || file == FILE_BASELINE) && !file_exists(source)) {
+        const char *library = lab_compiled_path(pool, &machine->course, lab, file);
+        if (file_exists(library))
+            return (BuildSpec){BUILD_SHIPPED, library};
+    }
+    BuildSpec spec = submission_spec(pool, machine, lab, source);
     if (file != FILE_PEER)
         return spec;
     LIST_PUSH(pool, &spec.headers, course_path(pool, &machine->course, "solutions/peer.h"));

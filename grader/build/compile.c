@@ -39,6 +39,33 @@ static const char *part_name(Pool *pool, const char *path)
     return pool_format(pool, PARTS_FOLDER "/%s", file_base_name(path));
 }
 
+// A card runs the machine code of an earlier one of its generation, and a newer card compiles the
+// PTX. There is only one PTX, the oldest, so that any card and the simulator can use it.
+static const char *options_to_ship(Pool *pool, const Toolchain *tools)
+{
+    static const int USUAL_ARCHS[] = {80, 86, 89, 90, 100, 120};
+    const char *options =
+        pool_format(pool, "-Xlinker -s -gencode arch=compute_%d,code=[sm_%d,compute_%d]",
+                    OLDEST_ARCH, OLDEST_ARCH, OLDEST_ARCH);
+    for (const int *arch = USUAL_ARCHS; arch < USUAL_ARCHS + COUNT_OF(USUAL_ARCHS); arch++)
+        if (toolchain_arch_for(tools, *arch) == *arch)
+            options =
+                pool_format(pool, "%s -gencode arch=compute_%d,code=sm_%d", options, *arch, *arch);
+    return options;
+}
+
+static const char *code_options(Pool *pool, const Machine *machine, BuildFlavour flavour)
+{
+    int arch = machine->arch;
+    if (flavour == BUILD_TO_SHIP)
+        return options_to_ship(pool, &machine->toolchain);
+    if (flavour == BUILD_DEBUG)
+        return pool_format(pool, "-G -gencode arch=compute_%d,code=[compute_%d]", arch, arch);
+    return pool_format(pool, "%s -gencode arch=compute_%d,code=[sm_%d,compute_%d]",
+                       flavour == BUILD_STEPPABLE ? "-G -g -Xcompiler -O0" : "-lineinfo", arch,
+                       arch, arch);
+}
+
 static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *spec)
 {
     const Toolchain *tools = &machine->toolchain;
@@ -56,14 +83,8 @@ static Strings command_for(Pool *pool, const Machine *machine, const BuildSpec *
         LIST_PUSH(pool, &command, tools->host_cxx);
         if (spec->include)
             LIST_PUSH(pool, &command, pool_format(pool, "-I%s", spec->include));
-        int arch = machine->arch;
-        bool debug = spec->flavour == BUILD_DEBUG;
-        const char *symbols = debug                              ? "-G"
-                              : spec->flavour == BUILD_STEPPABLE ? "-G -g -Xcompiler -O0"
-                                                                 : "-lineinfo";
-        options = pool_format(pool, "%s %s -gencode arch=compute_%d,code=[%scompute_%d] %s",
-                              CUDA_OPTIONS, symbols, arch,
-                              debug ? "" : pool_format(pool, "sm_%d,", arch), arch, spec->name);
+        options = pool_format(pool, "%s %s %s", CUDA_OPTIONS,
+                              code_options(pool, machine, spec->flavour), spec->name);
     }
     Strings words = text_split(pool, options, " ");
     for (size_t i = 0; i < words.count; i++)
@@ -175,6 +196,8 @@ static Build keep(Pool *pool, Build build, const char *library, const char *log)
 
 Build compile(Pool *pool, const Machine *machine, const BuildSpec *spec)
 {
+    if (spec->flavour == BUILD_SHIPPED)
+        return (Build){.library = spec->path, .log = ""};
     Job job = {0};
     Error error = gather(pool, machine, spec, &job);
     if (error)

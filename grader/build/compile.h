@@ -13,6 +13,8 @@ typedef enum {
     BUILD_DEBUG,     // CUDA: only PTX, with the accesses of the source and no others
     BUILD_STEPPABLE, // CUDA: unoptimised machine code, with all that a debugger needs
     BUILD_HOST_C,    // a lab's grader.c
+    BUILD_TO_SHIP,   // CUDA: machine code for the usual cards, and PTX with no trace of the source
+    BUILD_SHIPPED,   // `path` is what BUILD_TO_SHIP made elsewhere, so nothing is compiled
 } BuildFlavour;
 
 typedef struct {

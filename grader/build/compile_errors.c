@@ -13,18 +13,18 @@ static const struct {
     const char *words, *concept, *cause, *cure;
 } MACHINE_FAULTS[] = {
     {"unsupported GNU version", "compiler_too_new", "the C++ compiler is too new for this nvcc",
-     "Install an older g++ and run `make` again; NVCC_CCBIN=g++-12 chooses the one for -ccbin."},
+     "Install an older g++. " MAKE_AGAIN "; NVCC_CCBIN=g++-12 chooses the one for -ccbin."},
     {"Unsupported gpu architecture", "unknown_architecture",
      "this toolkit cannot build for the architecture that was asked of it",
-     "Run `make` again, so that it records what the toolkit supports now."},
+     MAKE_AGAIN ", so that it records what the toolkit supports now."},
     {"No space left on device", "disk_full", "the disk is full",
      "Free some space, or set TMPDIR to a folder on another disk."},
     {"cannot run ", "no_compiler", "the compiler cannot be started",
-     "Run `make` again, so that it finds the toolchain as it is now."},
+     MAKE_AGAIN ", so that it finds the toolchain as it is now."},
     {"Killed signal terminated", "compiler_killed", "the compiler was killed",
      "It needs about 500 MB of memory. Free some, and grade again."},
     {"nvcc fatal", "broken_toolkit", "nvcc cannot do its work",
-     "Run `make` again, so that it checks the toolchain."},
+     MAKE_AGAIN ", so that it checks the toolchain."},
 };
 
 // The line number in "name(12): error" or "name:12:3: error", or 0.

@@ -5,15 +5,14 @@
 #include "course/tasks.h"
 #include "report/progress.h"
 
-#include <string.h>
-
 typedef LIST(BuildSpec) Specs;
 
 // A file that will be graded is built twice: to run, and for the race check.
 static void add_graded(Pool *pool, Specs *specs, BuildSpec spec)
 {
     LIST_PUSH(pool, specs, spec);
-    LIST_PUSH(pool, specs, debug_spec(spec));
+    if (spec.flavour != BUILD_SHIPPED)
+        LIST_PUSH(pool, specs, debug_spec(spec));
 }
 
 static bool builds_solutions(const Invocation *invocation)
@@ -67,7 +66,7 @@ static ExitStatus show_warnings(const Invocation *invocation, const char *path, 
 static ExitStatus show_build(const Invocation *invocation, const BuildSpec *spec,
                              const Build *build)
 {
-    const char *path = spec->path + strlen(invocation->machine->course.root) + 1;
+    const char *path = course_relative(&invocation->machine->course, spec->path);
     if (spec->flavour == BUILD_DEBUG) // whatever there is to say, the optimised build said it
         return EXIT_PASSED;
     if (build->library)
@@ -90,6 +89,10 @@ ExitStatus command_build(const Invocation *invocation)
     ExitStatus worst = EXIT_PASSED;
     for (const LoadedLab *lab = invocation->labs.at;
          lab < invocation->labs.at + invocation->labs.count; lab++) {
+        ExitStatus started = machine->course.installed ? require_started(invocation, lab)
+                                                       : start_lab(invocation, lab);
+        if (started)
+            return started;
         add_lab(invocation, lab, &specs);
         if (show_warnings(invocation, pool_format(pool, "labs/%s/grader.c", lab->folder),
                           lab->warnings))
@@ -104,7 +107,8 @@ ExitStatus command_build(const Invocation *invocation)
     const char *name =
         invocation->whole_course ? "all" : lab_short_name(pool, invocation->labs.at[0].folder);
     if (worst == EXIT_PASSED)
-        printf("Built %s for %s (sm_%d). Grade with: ./grade %s\n", name,
-               machine->has_card ? machine->card_name : "the simulator", machine->arch, name);
+        printf("Built %s for %s (sm_%d). Grade with: %s %s\n", name,
+               machine->has_card ? machine->card_name : "the simulator", machine->arch,
+               course_command(), name);
     return worst;
 }

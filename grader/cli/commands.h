@@ -14,6 +14,7 @@ typedef struct {
 } Invocation;
 
 ExitStatus command_grade(const Invocation *invocation);
+ExitStatus command_start(const Invocation *invocation);
 ExitStatus command_build(const Invocation *invocation);
 ExitStatus command_bench(const Invocation *invocation);
 ExitStatus command_device(const Invocation *invocation);
@@ -28,6 +29,11 @@ ExitStatus choose_confinement(const Invocation *invocation);
 
 // Whether standard output is a pipe that was closed at its other end, as `| head` does.
 bool reader_has_gone(void);
+
+// Copies those of the student's files that are missing. In start.c.
+ExitStatus start_lab(const Invocation *invocation, const LoadedLab *lab);
+// Complains, saying how to get it, if the student's file is missing.
+ExitStatus require_started(const Invocation *invocation, const LoadedLab *lab);
 
 // Prints "grade: ..." on standard error, and returns `status`.
 ExitStatus complain(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);

@@ -11,7 +11,7 @@
 
 enum { LIMIT_S = 60, KEPT_BYTES = 4096, PROBE_WORDS = 4, PROBE_WORD = 0x600DCA7D };
 
-#define MAKE_AGAIN "Run `make all` in the course's folder, which finds the toolchain as it is now."
+#define FIND_AGAIN MAKE_AGAIN ", which finds the toolchain as it is now."
 
 // Returns `fine`, so that checks can be chained.
 static bool line(bool fine, const char *part, const char *text, const char *cure)
@@ -28,7 +28,7 @@ static bool line(bool fine, const char *part, const char *text, const char *cure
 static void lacking(const char *part, const char *text, const char *cure)
 {
     progress_clear();
-    printf("  none  %-17s  %s\n        %s\n", part, text, cure ? cure : MAKE_AGAIN);
+    printf("  none  %-17s  %s\n        %s\n", part, text, cure ? cure : FIND_AGAIN);
 }
 
 static bool fault(Pool *pool, const char *part, const Finding *finding)
@@ -36,7 +36,7 @@ static bool fault(Pool *pool, const char *part, const Finding *finding)
     const char *text = finding->listing
                            ? pool_format(pool, "%s\n%s", finding->message, finding->listing)
                            : finding->message;
-    return line(false, part, text, finding->advice ? finding->advice : MAKE_AGAIN);
+    return line(false, part, text, finding->advice ? finding->advice : FIND_AGAIN);
 }
 
 static bool check_course(Pool *pool, Course *course)
@@ -52,7 +52,7 @@ static bool check_course(Pool *pool, Course *course)
     for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++)
         if (access(course_path(pool, course, "%s", PROGRAMS[i]), X_OK) != 0)
             return line(false, "course", pool_format(pool, "%s is missing", PROGRAMS[i]),
-                        "Run `make all` in the course's folder.");
+                        MAKE_AGAIN ".");
     return line(true, "course",
                 pool_format(pool, "warplab " WARPLAB_VERSION " in %s", course->root), NULL);
 }
@@ -83,7 +83,7 @@ static bool check_toolkit(Pool *pool, Machine *machine)
         if (!file_exists(files[i]))
             fine = line(false, i < 2 ? "toolkit" : "compiler",
                         pool_format(pool, "%s is gone", files[i]),
-                        MAKE_AGAIN " On a cluster, load the CUDA module first. `make demo` "
+                        FIND_AGAIN " On a cluster, load the CUDA module first. `make demo` "
                                    "installs what is missing.");
     if (!fine)
         return false;
@@ -92,7 +92,7 @@ static bool check_toolkit(Pool *pool, Machine *machine)
         return line(false, "toolkit",
                     pool_format(pool, "%s was CUDA %s when `make` ran, and now says:\n%s",
                                 tools->nvcc, tools->nvcc_version, said),
-                    MAKE_AGAIN);
+                    FIND_AGAIN);
     return line(true, "toolkit", pool_format(pool, "CUDA %s, %s", tools->nvcc_version, tools->nvcc),
                 NULL);
 }
@@ -146,7 +146,7 @@ static bool check_runs_kernel(Pool *pool, const Course *course, WorkerSpec spec,
     if (outcome.has_finding)
         return fault(pool, part, &outcome.finding);
     return line(right, part, pool_format(pool, right ? "%s works" : "%s gave a wrong result", name),
-                "Run `make clean`, then `make all`. If that does not help, try another machine.");
+                MAKE_AGAIN ", after `make clean`. If that does not help, try another machine.");
 }
 
 static void check_tool(Pool *pool, const Toolchain *tools, const char *name, const char *flag)

@@ -19,7 +19,8 @@ typedef struct {
 
 static const Command COMMANDS[] = {
     {NULL, true, command_grade, "grade a lab: lab04, 4, 04-reduce or reduce; or all"},
-    {"build", true, command_build, "compile it, as `make labNN` does"},
+    {"start", true, command_start, "copy its skeleton and answer sheet, unless you have them"},
+    {"build", true, command_build, "compile it, and show the compiler's warnings"},
     {"bench", true, command_bench, "time its tuned solution beside CUB; with --sim, the simulator"},
     {"device", false, command_device, "name the card, or say why there is none"},
     {"doctor", false, command_doctor, "check the toolkit, compiler, driver, card and simulator"},
@@ -55,14 +56,16 @@ bool reader_has_gone(void)
 static void print_help(Pool *pool, FILE *out)
 {
     fputs("Grades the labs of warplab, a course in GPU synchronisation.\n\n", out);
-    fprintf(out, "  ./grade %-13s %s\n", "", "the labs, your last scores, and what to do next");
+    fprintf(out, "  %s %-13s %s\n", course_command(), "",
+            "the labs, your last scores, and what to do next");
     for (const Command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS); command++) {
         const char *usage = !command->name ? "LAB [FLAGS]"
                                            : pool_format(pool, "%s%s", command->name,
                                                          command->takes_lab ? " LAB" : "");
-        fprintf(out, "  ./grade %-13s %s\n", usage, command->help);
+        fprintf(out, "  %s %-13s %s\n", course_command(), usage, command->help);
     }
-    fprintf(out, "  ./grade %-13s %s\n", "class --help", "for instructors: grade a whole class");
+    fprintf(out, "  %s %-13s %s\n", course_command(), "class --help",
+            "for instructors: grade a whole class");
     fputc('\n', out);
     options_print_flags(out);
     fputs("\nExit status: 0 all that was checked passed, 1 the work falls short, 2 wrong call,\n"
@@ -116,7 +119,8 @@ static ExitStatus dispatch(Pool *pool, const Options *options)
             command = &COMMANDS[i];
     size_t words = (size_t)(command->name != NULL) + command->takes_lab;
     if (options->words.count < words)
-        return complain(EXIT_WRONG_CALL, "name a lab, as in ./grade %s lab04", command->name);
+        return complain(EXIT_WRONG_CALL, "name a lab, as in %s %s lab04", course_command(),
+                        command->name);
     if (options->words.count > words)
         return complain(EXIT_WRONG_CALL,
                         "what is '%s'? A task goes after --task, a file after "

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "base/text.h"
+#include "course/course.h"
 
 #include <string.h>
 
@@ -202,8 +203,8 @@ Error options_check_command(Pool *pool, const Options *options, const char *comm
 {
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
         if (is_given(options, flag) && !strstr(flag->commands, command ? command : "grade"))
-            return pool_format(pool, "%s does not go with ./grade %s. See ./grade --help",
-                               flag->name, command ? command : "LAB");
+            return pool_format(pool, "%s does not go with %s %s. See %s --help", flag->name,
+                               course_command(), command ? command : "LAB", course_command());
     return NULL;
 }
 

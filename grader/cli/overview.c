@@ -86,16 +86,18 @@ static void print_standing(Pool *pool, const Standing *lab)
 // NULL if nothing is left to do in the lab.
 static const char *next_step(Pool *pool, const Standing *lab, const char *name)
 {
+    if (!file_exists(lab->file))
+        return pool_format(pool, "get your files with %s start %s", course_command(), name);
     if (lab->changed)
-        return pool_format(pool, "%s has changed. Grade it again: ./grade %s", lab->file, name);
+        return pool_format(pool, "%s has changed. Grade it again: %s %s", lab->file,
+                           course_command(), name);
     if (!lab->open_task)
         return NULL;
     const char *verb = text_equal(lab->open.status, "passed")   ? "speed up"
                        : text_equal(lab->open.status, "failed") ? "mend"
                                                                 : "write";
-    return pool_format(pool,
-                       "%s %s in %s, then run ./grade %s\nIf you are stuck: ./grade %s --hint",
-                       verb, lab->open_task, lab->file, name, name);
+    return pool_format(pool, "%s %s in %s, then run %s %s\nIf you are stuck: %s %s --hint", verb,
+                       lab->open_task, lab->file, course_command(), name, course_command(), name);
 }
 
 ExitStatus command_overview(const Invocation *invocation)
@@ -131,6 +133,7 @@ ExitStatus command_overview(const Invocation *invocation)
         printf("\nNext: %s\n", next[0] ? next[0] : next[1]);
     else
         puts("\nEvery task has all the points that could be checked.");
-    puts("./grade doctor checks this machine, and ./grade --help lists the rest.");
+    printf("%s doctor checks this machine, and %s --help lists the rest.\n", course_command(),
+           course_command());
     return EXIT_PASSED;
 }

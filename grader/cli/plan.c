@@ -14,17 +14,11 @@
 // One case that the user asks for may go further than the standard ones.
 enum { SINGLE_RACE_MAX_N = 1 << 17, SINGLE_SIM_MAX_N = 1 << 24 };
 
-// The path from the course's root if that names the same file from here, as it usually does.
-static const char *shortest(const Invocation *invocation, const char *path)
-{
-    const char *relative = path + strlen(invocation->machine->course.root) + 1;
-    return file_same(relative, path) ? relative : path;
-}
-
 const char *plan_own_file(const Invocation *invocation, const LoadedLab *lab)
 {
-    return shortest(invocation,
-                    lab_file_path(invocation->pool, invocation->machine, lab, FILE_SKELETON));
+    return course_shortest(
+        &invocation->machine->course,
+        lab_file_path(invocation->pool, invocation->machine, lab, FILE_SKELETON));
 }
 
 ExitStatus plan_rubric(const Invocation *invocation, const LoadedLab *lab, const Rubric **rubric)
@@ -32,8 +26,9 @@ ExitStatus plan_rubric(const Invocation *invocation, const LoadedLab *lab, const
     Pool *pool = invocation->pool;
     const char *path = invocation->options->rubric;
     if (!path)
-        path = shortest(invocation, course_path(pool, &invocation->machine->course,
-                                                "labs/%s/rubric.conf", lab->folder));
+        path = course_shortest(
+            &invocation->machine->course,
+            course_path(pool, &invocation->machine->course, "labs/%s/rubric.conf", lab->folder));
     Rubric *read = pool_alloc(pool, sizeof *read);
     *rubric = read;
     Error error = rubric_read(pool, path, lab->table, read);
@@ -56,6 +51,21 @@ ExitStatus plan_tasks(const Invocation *invocation, const Lab *lab, bool selecte
     return EXIT_PASSED;
 }
 
+// Shipped code cannot be graded: the race check and the technique rules need its line information.
+static ExitStatus require_source(const Invocation *invocation, const LoadedLab *lab, LabFile file)
+{
+    Pool *pool = invocation->pool;
+    if (file == FILE_SKELETON)
+        return require_started(invocation, lab);
+    if (lab_file_spec(pool, invocation->machine, lab, FILE_REFERENCE).flavour != BUILD_SHIPPED)
+        return EXIT_PASSED;
+    return complain(EXIT_WRONG_CALL,
+                    "the students' copy of the course has no solutions to grade. The reference "
+                    "comes compiled: a GPU times it beside your code, and `%s %s --explain` "
+                    "counts what each does.",
+                    course_command(), lab_short_name(pool, lab->folder));
+}
+
 static ExitStatus plan_file(const Invocation *invocation, Grading *grading)
 {
     Pool *pool = invocation->pool;
@@ -63,10 +73,14 @@ static ExitStatus plan_file(const Invocation *invocation, Grading *grading)
     LabFile file = options->reference ? FILE_REFERENCE
                    : options->tuned   ? FILE_TUNED
                                       : FILE_SKELETON;
+    ExitStatus status =
+        options->file ? EXIT_PASSED : require_source(invocation, grading->lab, file);
+    if (status)
+        return status;
     grading->file =
-        options->file
-            ? options->file
-            : shortest(invocation, lab_file_path(pool, grading->machine, grading->lab, file));
+        options->file ? options->file
+                      : course_shortest(&invocation->machine->course,
+                                        lab_file_path(pool, grading->machine, grading->lab, file));
     grading->options = options->file
                            ? pool_format(pool, " --file %s", text_for_shell(pool, options->file))
                        : options->reference ? " --reference"

@@ -4,10 +4,13 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
+
+#define INSTALLED_MARK "build/installed"
 
 char *course_path(Pool *pool, const Course *course, const char *format, ...)
 {
@@ -16,6 +19,36 @@ char *course_path(Pool *pool, const Course *course, const char *format, ...)
     const char *relative = pool_vformat(pool, format, arguments);
     va_end(arguments);
     return pool_format(pool, "%s/%s", course->root, relative);
+}
+
+static const char *below(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    return text_starts(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *course_relative(const Course *course, const char *path)
+{
+    const char *relative = below(course->work, path);
+    if (!relative)
+        relative = below(course->root, path);
+    return relative ? relative : path;
+}
+
+const char *course_shortest(const Course *course, const char *path)
+{
+    const char *relative = course_relative(course, path);
+    return file_same(relative, path) ? relative : path;
+}
+
+// Help and reports need this with no course at hand.
+const char *course_command(void)
+{
+    char path[PATH_MAX + sizeof INSTALLED_MARK];
+    if (!realpath("/proc/self/exe", path))
+        return "./grade";
+    memcpy(strrchr(path, '/') + 1, INSTALLED_MARK, sizeof INSTALLED_MARK);
+    return file_exists(path) ? "grade" : "./grade";
 }
 
 static const char *absolute(Pool *pool, const char *path)
@@ -67,7 +100,7 @@ Error course_open(Pool *pool, const char *root, Course *course)
         return pool_format(pool, "there are no labs in %s/labs. Run the ./grade that `make` built.",
                            course->root);
 
-    course->installed = file_exists(course_path(pool, course, "build/installed"));
+    course->installed = file_exists(course_path(pool, course, INSTALLED_MARK));
     course->work = course->installed ? find_work(pool) : course->root;
     if (!course->work)
         return "cannot find the current folder. Has it been deleted?";

@@ -25,6 +25,14 @@ Error course_open(Pool *pool, const char *root, Course *course);
 // A path below the root.
 char *course_path(Pool *pool, const Course *course, const char *format, ...) PRINTF_LIKE(3);
 
+// `path` from the work folder or the root, if it lies below either.
+const char *course_relative(const Course *course, const char *path);
+// The same if that names the same file from here, as it usually does; else `path`.
+const char *course_shortest(const Course *course, const char *path);
+
+// What the user types to run the grader: "./grade", or "grade" for an installed copy.
+const char *course_command(void);
+
 // The folder that `name` stands for: lab04, 4, 04-reduce, reduce or labs/04-reduce/.
 Error course_find_lab(Pool *pool, const Course *course, const char *name, const char **folder);
 

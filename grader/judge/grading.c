@@ -180,9 +180,9 @@ static const char *why_untimed(Pool *pool, const Grading *grading)
     const char *no_card = grading->machine->no_card.message;
     if (grading->machine->has_card)
         return grading->skip_speed ? "--no-speed was given" : NULL;
-    return no_card
-               ? pool_format(pool, "it needs a GPU, and %s. `./grade device` says more", no_card)
-               : "it needs a GPU";
+    return no_card ? pool_format(pool, "it needs a GPU, and %s. `%s device` says more", no_card,
+                                 course_command())
+                   : "it needs a GPU";
 }
 
 static Records begin_records(Pool *pool, const Grading *grading)
@@ -211,7 +211,7 @@ static Finding blame_toolchain(const Build *helpers)
         return helpers->failure;
     return (Finding){FINDING_UNSUPPORTED, "broken_toolkit",
                      "the toolchain cannot compile the grader's own kernels",
-                     "Run `make` again, so that it checks the toolchain.",
+                     MAKE_AGAIN ", so that it checks the toolchain.",
                      .listing = helpers->failure.message};
 }
 

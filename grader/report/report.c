@@ -64,7 +64,7 @@ Result report_total(const Report *report)
 char *replay_command(Pool *pool, const Result *result, const TaskResult *task)
 {
     const Records *records = result->records;
-    return pool_format(pool, "./grade %s --task %s%s --seed %llu",
+    return pool_format(pool, "%s %s --task %s%s --seed %llu", course_command(),
                        lab_short_name(pool, records->lab), task->task->name, records->options,
                        (unsigned long long)records->seed);
 }

@@ -230,7 +230,7 @@ static Outcome start(Pool *pool, Session *session, RequestType type)
     if (outcome.status != REPLY_FAILED)
         return outcome;
     return failure(FINDING_UNSUPPORTED, "no_worker", "the grader's worker could not start",
-                   pool_format(pool, "Run `make` again, and see whether nvidia-smi answers. %s",
+                   pool_format(pool, MAKE_AGAIN ", and see whether nvidia-smi answers. %s",
                                text_clean(pool, session->printed.kept + printed_before,
                                           session->printed.length - printed_before)));
 }

@@ -49,7 +49,7 @@ static void start(const char *mode, const char *helpers_path)
         void *library = dlopen(helpers_path, RTLD_NOW);
         helpers = library ? dlsym(library, DEVICE_HELPERS_SYMBOL) : NULL;
         if (!helpers) {
-            reply_finding(FINDING_UNSUPPORTED, "no_worker", "Run `make clean`, then `make`.",
+            reply_finding(FINDING_UNSUPPORTED, "no_worker", MAKE_AGAIN ", after `make clean`.",
                           "the grader's own kernels cannot be loaded: %s", dlerror());
             reply_and_exit(REPLY_NO_DEVICE);
         }

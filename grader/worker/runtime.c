@@ -14,7 +14,7 @@ void runtime_open(const char *path)
     if (library)
         return;
     reply_finding(FINDING_UNSUPPORTED, "no_runtime",
-                  "Run `make` again, so that it finds the toolkit as it is now.",
+                  MAKE_AGAIN ", so that it finds the toolkit as it is now.",
                   "the CUDA runtime cannot be loaded: %s", dlerror());
     reply_and_exit(REPLY_NO_DEVICE);
 }

@@ -22,6 +22,11 @@ readonly NEEDS=(
     'handouts | WeasyPrint  | has_program weasyprint      | weasyprint      | weasyprint'
 )
 
+# The group `dist` is the oldest toolkit that the course supports, with a compiler that it accepts.
+# It has a folder of its own, and compiles only what `make dist` ships. $DIST_NVCC replaces it.
+readonly DIST_TOOLKIT=$PRIVATE/dist
+readonly DIST_PACKAGES=(cuda-version=12.0 cuda-nvcc-impl=12.0.76 gxx=12)
+
 has_compilers() {
     find_cc && find_host_compilers
 }
@@ -56,7 +61,7 @@ read_need() {
 
 check_groups() {
     local known group
-    known=$(printf '%s\n' "${NEEDS[@]%% *}" | sort -u)
+    known=$(printf '%s\n' "${NEEDS[@]%% *}" dist | sort -u)
     for group; do
         grep -qxF -- "$group" <<<"$known" ||
             fail "there is no group '$group'." "The groups are: ${known//$'\n'/ }." 2
@@ -95,7 +100,7 @@ install_with_apt() {
 # spec files, which split at any space that has no backslash before it.
 escape_gcc_specs() {
     local file text
-    for file in "$PRIVATE"/lib/gcc/*/*/*specs; do
+    for file in "$1"/lib/gcc/*/*/*specs; do
         [[ -f $file && $PRIVATE == *' '* ]] || continue
         text=$(<"$file")
         printf '%s\n\n' "${text//"$PRIVATE"/"${PRIVATE// /\\ }"}" >"$file.new"
@@ -103,18 +108,35 @@ escape_gcc_specs() {
     done
 }
 
-# install_with_conda MANAGER PACKAGE...
+# install_with_conda MANAGER FOLDER PACKAGE...
 install_with_conda() {
     local action=create
-    [[ ! -d $PRIVATE/conda-meta ]] || action=install
-    say "installing into $PRIVATE with ${1##*/}: ${*:2}"
-    "$1" "$action" -y -q -p "$PRIVATE" --override-channels -c conda-forge "${@:2}" &&
-        escape_gcc_specs
+    [[ ! -d $2/conda-meta ]] || action=install
+    say "installing into $2 with ${1##*/}: ${*:3}"
+    "$1" "$action" -y -q -p "$2" --override-channels -c conda-forge "${@:3}" &&
+        escape_gcc_specs "$2"
+}
+
+install_dist_toolkit() {
+    local manager cure='set DIST_NVCC to the nvcc of the oldest toolkit that students have.'
+    [[ -z ${DIST_NVCC:-} && ! -f $DIST_TOOLKIT/ready ]] || return 0
+    manager=$(first_program micromamba mamba conda) ||
+        fail "there is no micromamba, mamba or conda to install CUDA 12.0 with." \
+            "Install one of those, or $cure"
+    # A manager will not install into a folder that has files unless it is already an environment.
+    mkdir -p "$PRIVATE/conda-meta"
+    [[ -f $PRIVATE/conda-meta/history ]] || touch "$PRIVATE/conda-meta/history"
+    install_with_conda "$manager" "$DIST_TOOLKIT" "${DIST_PACKAGES[@]}" >&2 9>&- ||
+        fail "${manager##*/} failed; its message is above." "Run this again, or $cure"
+    # Or each shipped library would look for code in this machine's folder on a student's.
+    sed -i -E 's/-rpath ([^ }\\]|\\.)+//g' "$DIST_TOOLKIT"/lib/gcc/*/*/*specs
+    touch "$DIST_TOOLKIT/ready"
 }
 
 install_groups() {
     local manager
     check_groups "$@"
+    [[ " $* " != *' dist '* ]] || install_dist_toolkit
     plan "$@"
     [[ -n $missing ]] || return 0
 
@@ -130,7 +152,7 @@ install_groups() {
             fail "apt failed; its message is above." "Run this again, or install by hand:$advice"
     fi
     if ((${#conda_packages[@]})); then
-        install_with_conda "$manager" "${conda_packages[@]}" >&2 9>&- ||
+        install_with_conda "$manager" "$PRIVATE" "${conda_packages[@]}" >&2 9>&- ||
             fail "${manager##*/} failed; its message is above." \
                 "Run this again (deleting .tools starts afresh), or install by hand:$advice"
     fi

@@ -133,11 +133,11 @@ static void a_fault_of_the_card_gets_its_cause_and_cure(void **state)
 static void a_fault_of_the_toolchain_gets_its_cause_and_cure(void **state)
 {
     sandbox_set_toolchain("cuda_archs", "75 99");
-    expect_unchecked("FAKE_ARCH=99", "Unsupported gpu architecture", "Run `make` again");
+    expect_unchecked("FAKE_ARCH=99", "Unsupported gpu architecture", "Run `make all` again");
     sandbox_set_toolchain("nvcc", "/absent/nvcc");
-    expect_unchecked("", "the compiler cannot be started", "Run `make` again");
+    expect_unchecked("", "the compiler cannot be started", "Run `make all` again");
     sandbox_set_toolchain("cudart", "/absent/libcudart.so");
-    expect_unchecked("", "runtime cannot be loaded", "Run `make` again");
+    expect_unchecked("", "runtime cannot be loaded", "Run `make all` again");
 
     sandbox_write("../g++", "#!/bin/sh\nexec \"$host_cxx\" -U__GNUC__ -D__GNUC__=99 \"$@\"\n");
     run(0, "chmod +x ../g++");

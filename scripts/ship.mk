@@ -1,0 +1,25 @@
+# Handing the course out, and adding to it; docs/instructors.md explains these targets.
+# The Makefile includes this file. What the user gives reaches the scripts through the environment.
+
+PREFIX ?= /usr/local
+PACKAGE ?= build/warplab.tar.gz
+
+.PHONY: dist install uninstall new-lab
+dist install uninstall new-lab: export CHOSEN_LABS := $(CHOSEN_LABS)
+dist: export PACKAGE := $(PACKAGE)
+install uninstall: export PREFIX := $(PREFIX)
+
+build/bin/ship: $(call objects,grader/ship/*.c) $(ENGINE)
+	$(call link,-rdynamic)
+
+dist: $(PROGRAMS) build/bin/ship
+	@MAKE='$(MAKE)' scripts/ship/dist.sh
+
+install: $(PROGRAMS) build/bin/ship
+	@scripts/ship/install.sh install $(PROGRAMS)
+
+uninstall:
+	@scripts/ship/install.sh uninstall
+
+new-lab:
+	@scripts/ship/new-lab.sh "$$NAME"

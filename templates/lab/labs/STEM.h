@@ -1,0 +1,21 @@
+// Lab @NN@: the contract of each task. Your work goes in @STEM@.cu.
+//
+// In every task: pointers are device memory; 1 <= n <= 2^28; outputs start as garbage; d_in must
+// not change. A task need not wait for its kernels.
+#ifndef @GUARD@
+#define @GUARD@
+
+#include "warplab.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// *d_count = the number of i, from 1 to n - 1, at which d_in[i - 1] < d_in[i]. Timed.
+void count_rises(const int *d_in, int n, int *d_count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,237 @@
+#!/usr/bin/env bash
+# Hands the course out as an instructor would, from a copy of it, and uses it as a student would:
+# a new lab, two weeks' packages, and an installed copy. Later checks build on earlier ones.
+# `make test-all` builds what it needs. Exit status: 0 all passed, 1 a failure.
+# shellcheck disable=SC2317 # the checks are called by name
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit 2
+
+REPOSITORY=$PWD
+WORK=$(mktemp -d) || exit 2
+trap 'chmod -R u+w "$WORK"; rm -rf "$WORK"' EXIT
+chmod 755 "$WORK"
+readonly COURSE="$WORK/the course" PACKAGE="$WORK/my labs/warplab" SHARED="$WORK/opt/gpu course"
+readonly LAB=labs/09-two-words STUDENT="$WORK/a student"
+readonly MINE=$LAB/two_words.cu SOLVED=$COURSE/$LAB/reference.cu
+export WARPLAB_CACHE=${WARPLAB_CACHE:-$REPOSITORY/build/cache}
+unset MAKEFLAGS MAKELEVEL
+
+# ---- A check stops at its first command that fails.
+
+# run STATUS COMMAND...
+run() {
+    local status=0
+    "${@:2}" >"$WORK/said" 2>&1 || status=$?
+    [[ $status == "$1" ]] || fail "exit status $status, expected $1: ${*:2}"
+}
+
+fail() {
+    tail -n 30 "$WORK/said"
+    echo "$1"
+    exit 1
+}
+
+said() {
+    grep -qF -- "$1" "$WORK/said" || fail "it did not say: $1"
+}
+
+never_said() {
+    ! grep -qF -- "$1" "$WORK/said" || fail "it said: $1"
+}
+
+unpack() {
+    mkdir -p "${PACKAGE%/*}"
+    tar -C "${PACKAGE%/*}" -xzf "$COURSE/build/warplab.tar.gz"
+}
+
+# Root could write to a read-only installation.
+as_student() {
+    local user=()
+    [[ $(id -u) != 0 ]] || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${user[@]}" env -i HOME="$STUDENT" PATH="$SHARED/bin:/usr/bin:/bin" "$@"
+}
+
+# The copy has no .git, and keeps the files' times so that the grader is not built again.
+copy_course() {
+    mkdir -p "$COURSE/build"
+    cp -a .gitignore Makefile common docs grade grader handouts labs scripts solutions templates \
+        tests "$COURSE"
+    cp -a build/{bin,lib,obj,generated,flags,toolchain.*} "$COURSE/build"
+    rm -rf "$COURSE"/{labs,solutions,handouts}/09-*
+    [[ ! -d .tools ]] || ln -s "$REPOSITORY/.tools" "$COURSE/.tools"
+}
+
+# ---- The instructor
+
+new_lab_refuses_bad_and_taken_names() {
+    local name
+    for name in '' stencil 9-stencil 09- '09-a b' 09-a/../b "09-a';touch x;'" 09-4; do
+        run 2 make new-lab NAME="$name" && said 'two digits'
+    done
+    run 2 make new-lab NAME=04-other && said 'the number 04 is taken'
+    run 2 make new-lab NAME=09-reduce && said "the name 'reduce' is taken"
+    run 2 make new-lab NAME=09-reference && said reserved
+    run 1 compgen -G '*/09-*'
+}
+
+new_lab_passes_the_course_test() {
+    run 0 make new-lab NAME=09-two-words
+    run 0 tests/course_test.sh --sim 09 && said '6 passed, 0 failed'
+    run 2 make new-lab NAME=09-two-words && said taken
+}
+
+dist_refuses_what_it_should_not_ship() {
+    run 2 make dist LABS=77 && said "there is no lab '77'"
+    cp "$MINE" "$LAB/answers.md" "$WORK"
+    cp "$SOLVED" "$MINE"
+    run 2 make dist LABS=09 && said 'already passes a task'
+    cp "$WORK/two_words.cu" "$MINE"
+    echo 'About twenty.' >>"$LAB/answers.md"
+    run 2 make dist LABS=09 && said "has text after 'Your answer:'"
+    cp "$WORK/answers.md" "$LAB"
+    run 1 test -e build/warplab.tar.gz
+}
+
+dist_packs_the_chosen_lab() {
+    cp "$SOLVED" "$LAB/my_try.cu"
+    mkdir -p ci && echo recipe >ci/recipe.yml
+    echo 'int dropped_next_week;' >grader/keeper/dropped.c
+    run 0 make dist LABS=09
+    rm "$LAB/my_try.cu"
+    unpack
+    run 0 ls "$PACKAGE"/{README.md,ci/recipe.yml,docs/grading.md,handouts/lab09.{html,pdf}}
+    run 0 find "$PACKAGE/labs" && never_said 04-reduce && never_said my_try
+}
+
+package_has_no_leak() {
+    run 0 tests/leaks.sh "$PACKAGE"
+}
+
+leak_search_finds_each_kind() {
+    local copy=$WORK/leaky
+    mkdir -p "$copy/labs/solutions"
+    tr -s ' ' <labs/04-reduce/baseline.cu >"$copy/code.txt"
+    grep -A1 '^1\. ' solutions/09-*/notes.md >"$copy/answer.txt"
+    pandoc -f markdown -o "$copy/page.html" <(echo '~~~cpp' && cat "$SOLVED" && echo '~~~')
+    cp "$(grep -al '\.loc' "$WARPLAB_CACHE"/*.so | head -n 1)" "$copy/labs/lines.so"
+    run 1 tests/leaks.sh "$copy"
+    said 'code.txt quotes labs/04-reduce/baseline.cu'
+    said 'answer.txt quotes solutions/09-two-words/notes.md'
+    said "page.html quotes $LAB/reference.cu"
+    said 'lines.so has line information'
+    said 'solutions is for instructors'
+}
+
+# ---- The student with a package
+
+package_builds_and_grades() {
+    cd "$PACKAGE"
+    [[ ! -d $REPOSITORY/.tools ]] || ln -s "$REPOSITORY/.tools" .tools
+    run 0 make -j2 lab09 CFLAGS=-O0 && said "Created $MINE"
+    cmp "$LAB/answers.md" "$COURSE/$LAB/answers.md"
+    run 0 make demo CFLAGS=-O0 && said '0/100' && never_said linking
+    cp "$SOLVED" "$MINE"
+    run 0 ./grade lab09 --sim && said 'no races'
+}
+
+package_says_what_it_lacks() {
+    local goal
+    cd "$PACKAGE"
+    for goal in test test-all lint dist handouts new-lab; do
+        run 2 make "$goal" && said "is not in the student's package"
+    done
+    run 2 ./grade lab09 --reference && said 'comes compiled'
+    run 0 make && said 09-two-words && never_said 'make test'
+}
+
+# The worker binds every symbol as it loads a library, so the simulator must have them all.
+shipped_reference_runs_in_the_simulator() {
+    cd "$PACKAGE"
+    run 0 ./grade lab09 --explain && said reference && never_said 'could not be run'
+    mv "$LAB/shipped/reference.so" "$WORK"
+    run 0 ./grade lab09 --explain && said 'could not be run'
+    mv "$WORK/reference.so" "$LAB/shipped"
+}
+
+later_package_keeps_work_and_rebuilds() {
+    echo 'My answer.' | tee -a "$PACKAGE/$LAB/answers.md" >"$WORK/said"
+    rm grader/keeper/dropped.c
+    echo 'const char NEWS[] = "the second week";' >>grader/keeper/main.c
+    echo '// The second week.' >>"$MINE"
+    run 0 make dist LABS=09 HANDOUTS=no
+    unpack
+    cd "$PACKAGE"
+    find grader -type f -exec touch -d 2020-01-01 {} +
+    run 0 make build/bin/keeper CFLAGS=-O0
+    run 0 grep -qa 'the second week' build/bin/keeper
+    run 1 grep -qa dropped_next_week build/bin/keeper
+    run 0 ./grade start all && never_said Created
+    cmp "$MINE" "$SOLVED"
+    run 0 tail -n 1 "$LAB/answers.md" && said 'My answer.'
+    rm "$MINE"
+    run 2 ./grade lab09 && said './grade start lab09'
+    run 0 ./grade start lab09
+    cmp "$MINE" "$COURSE/$MINE"
+}
+
+# ---- The student on a shared machine
+
+install_stages_below_destdir() {
+    umask 077
+    run 2 make install PREFIX=relative && said 'absolute path'
+    run 0 make install LABS=09 DESTDIR="$WORK/staged" PREFIX='/opt/gpu course'
+    mv "$WORK/staged/opt" "$WORK"
+    chmod -R a-w "$WORK/opt"
+    run 0 tests/leaks.sh "$SHARED"
+}
+
+installed_copy_serves_another_user() {
+    mkdir -m 777 "$STUDENT" "$STUDENT/work"
+    cd "$STUDENT/work"
+    run 1 as_student touch "$SHARED/lib/warplab/build/x"
+    run 2 as_student grade lab09 && said 'has not been started' && said '`grade start lab09'
+    run 0 as_student grade start lab09 && never_said ./grade
+    run 0 ls "$LAB"/{two_words.{cu,h},answers.md}
+    run 1 grep -F ./grade "$MINE" "$LAB/answers.md"
+    cat "$COURSE"/solutions/09-*/wrong/ties_counted.cu >"$MINE"
+    cd "$LAB"
+    run 0 as_student grade start all && never_said Created
+    run 1 as_student grade lab09 --sim && said 'equal neighbours' && said ': grade lab09 --task'
+    run 0 as_student grade --help && never_said ./grade
+}
+
+uninstall_removes_only_its_own() {
+    chmod -R u+w "$WORK/opt"
+    run 0 make uninstall PREFIX="$SHARED"
+    run 0 find "$SHARED" ! -type d && never_said /
+    echo other >"$SHARED/bin/grade"
+    run 2 make uninstall PREFIX="$SHARED" && said 'another program'
+    run 2 make install PREFIX="$SHARED" && said 'another program'
+    run 0 cat "$SHARED/bin/grade" && said other
+}
+
+copy_course
+passed=0 failed=0
+for check in new_lab_refuses_bad_and_taken_names new_lab_passes_the_course_test \
+    dist_refuses_what_it_should_not_ship dist_packs_the_chosen_lab package_has_no_leak \
+    leak_search_finds_each_kind package_builds_and_grades package_says_what_it_lacks \
+    shipped_reference_runs_in_the_simulator later_package_keeps_work_and_rebuilds \
+    install_stages_below_destdir installed_copy_serves_another_user uninstall_removes_only_its_own; do
+    # Not in an `if`, where the shell would ignore set -e.
+    (
+        set -e
+        cd "$COURSE"
+        "$check"
+    ) >"$WORK/why" 2>&1
+    status=$?
+    if ((status == 0)); then
+        passed=$((passed + 1))
+        echo "pass  ${check//_/ }"
+    else
+        failed=$((failed + 1))
+        echo "FAIL  ${check//_/ }"
+        sed 's/^/      /' "$WORK/why"
+    fi
+done
+echo "$passed passed, $failed failed"
+((failed == 0))
