@@ -3,6 +3,8 @@
 #include "float_atomics.h"
 #include "peer.h"
 
+// CCCL 3.2 prefers a cuda:: output iterator, which the toolkits before it lack.
+#define CCCL_IGNORE_DEPRECATED_API
 #include <cub/device/device_reduce.cuh>
 #include <thrust/iterator/tabulate_output_iterator.h>
 
