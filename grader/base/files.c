@@ -92,6 +92,26 @@ const char *file_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *file_folder(Pool *pool, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return !slash ? "." : pool_copy(pool, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *file_real_path(Pool *pool, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = resolved ? pool_format(pool, "%s", resolved) : NULL;
+    free(resolved);
+    return copy;
+}
+
 Error folder_make(Pool *pool, const char *path)
 {
     const char *slash = strrchr(path, '/');

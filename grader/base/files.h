@@ -24,7 +24,12 @@ Error file_write(Pool *pool, const char *path, const void *data, size_t length);
 
 bool file_exists(const char *path);
 bool file_same(const char *path, const char *other);
+bool file_is_folder(const char *path);
 const char *file_base_name(const char *path);
+// The part before the base name, or ".".
+const char *file_folder(Pool *pool, const char *path);
+// Absolute and free of symbolic links. NULL if there is no such file.
+const char *file_real_path(Pool *pool, const char *path);
 
 // Makes the missing parents too.
 Error folder_make(Pool *pool, const char *path);

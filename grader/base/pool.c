@@ -88,3 +88,9 @@ void *pool_make_room(Pool *pool, void *elements, size_t count, size_t element_by
         return elements;
     return memcpy(pool_alloc(pool, 2 * count * element_bytes), elements, count * element_bytes);
 }
+
+void strings_add(Pool *pool, Strings *list, const char *const *until_null)
+{
+    for (; *until_null; until_null++)
+        LIST_PUSH(pool, list, *until_null);
+}

@@ -46,4 +46,9 @@ void *pool_make_room(Pool *pool, void *elements, size_t count, size_t element_by
 
 typedef LIST(const char *) Strings;
 
+// Pushes each of several strings.
+#define STRINGS_ADD(pool, list, ...)                                                               \
+    strings_add(pool, list, (const char *const[]){__VA_ARGS__, NULL})
+void strings_add(Pool *pool, Strings *list, const char *const *until_null);
+
 #endif

@@ -79,9 +79,12 @@ const char *lab_pristine_path(Pool *pool, const Course *course, const LoadedLab 
 BuildSpec submission_spec(Pool *pool, const Machine *machine, const LoadedLab *lab,
                           const char *path)
 {
-    return (BuildSpec){BUILD_OPTIMISED, path, lab->table->source,
+    return (BuildSpec){BUILD_OPTIMISED,
+                       path,
+                       lab->table->source,
                        lab_headers(pool, &machine->course, lab->folder),
-                       lab_task_names(pool, lab->table)};
+                       lab_task_names(pool, lab->table),
+                       .confinement = machine->confinement};
 }
 
 BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab, LabFile file)
@@ -93,6 +96,7 @@ BuildSpec lab_file_spec(Pool *pool, const Machine *machine, const LoadedLab *lab
             return (BuildSpec){BUILD_SHIPPED, library};
     }
     BuildSpec spec = submission_spec(pool, machine, lab, source);
+    spec.confinement = NULL;
     if (file != FILE_PEER)
         return spec;
     LIST_PUSH(pool, &spec.headers, course_path(pool, &machine->course, "solutions/peer.h"));
@@ -114,6 +118,8 @@ BuildSpec device_helpers_spec(Pool *pool, const Machine *machine)
     BuildSpec spec = {BUILD_OPTIMISED,
                       course_path(pool, &machine->course, "grader/worker/device.cu"), "device.cu"};
     LIST_PUSH(pool, &spec.headers, course_path(pool, &machine->course, "grader/worker/device.h"));
+    // If a confinement breaks the toolchain, this fails too, and the student is not blamed.
+    spec.confinement = machine->confinement;
     LIST_PUSH(pool, &spec.exports, DEVICE_HELPERS_SYMBOL);
     return spec;
 }

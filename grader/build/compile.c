@@ -5,9 +5,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "ptx/ptx.h"
-#include "run/process.h"
+#include "run/excess.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum { COMPILE_LIMIT_S = 180, KEPT_LOG_BYTES = 65536, MAX_LIBRARY_BYTES = 512 << 20 };
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct {
     LIST(Input) inputs;
     Strings command;
+    const Confinement *confinement;
 } Job;
 
 static const char *part_name(Pool *pool, const char *path)
@@ -138,6 +140,10 @@ static const char *digest_job(Pool *pool, const Machine *machine, const Job *job
     Text text;
     FILE *out = text_open(&text);
     fprintf(out, "%s\n%s\n", machine->toolchain.nvcc_version, text_join(pool, job->command, "\n"));
+    // What a file can include depends on what its compiler can see.
+    if (job->confinement)
+        fprintf(out, "%s without %s\n", confinement_name(job->confinement),
+                text_join(pool, view_holes(pool, &job->confinement->view), ":"));
     for (size_t i = 0; i < job->inputs.count; i++)
         fprintf(out, "%s %zu\n%s", job->inputs.at[i].name, strlen(job->inputs.at[i].text),
                 job->inputs.at[i].text);
@@ -155,7 +161,8 @@ static Build run_compiler(Pool *pool, const Machine *machine, const Job *job, co
     ProcessSpec spec = {.arguments = job->command,
                         .folder = folder,
                         .max_file_bytes = MAX_LIBRARY_BYTES,
-                        .max_memory_bytes = MAX_COMPILER_BYTES};
+                        .max_memory_bytes = MAX_COMPILER_BYTES,
+                        .confinement = job->confinement};
     LIST_PUSH(pool, &spec.environment, pool_format(pool, "TMPDIR=%s", folder));
     LIST_PUSH(pool, &spec.environment, "LC_ALL=C"); // compile_explain reads English
     // These two would add options that the digest does not cover.
@@ -170,7 +177,9 @@ static Build run_compiler(Pool *pool, const Machine *machine, const Job *job, co
     int status = process_stop(&process);
 
     Build build = {.log = text_clean(pool, output.kept, output.length)};
-    if (event == PROCESS_TIMED_OUT)
+    if (excess_explain(pool, &process, status, "the compiler", &build.failure))
+        build.failure.kind = FINDING_COMPILE;
+    else if (event == PROCESS_TIMED_OUT)
         build.failure =
             (Finding){FINDING_COMPILE, "compile_time_limit",
                       pool_format(pool, "compiling took over %d s", COMPILE_LIMIT_S),
@@ -185,6 +194,10 @@ static Build run_compiler(Pool *pool, const Machine *machine, const Job *job, co
 // The library is written last, since it is what marks the entry as whole.
 static Build keep(Pool *pool, Build build, const char *library, const char *log)
 {
+    // We can read what the compiler cannot, so we follow no link that it left.
+    struct stat file;
+    if (lstat(build.library, &file) == 0 && (!S_ISREG(file.st_mode) || file.st_nlink != 1))
+        return machine_failure("the compiler left something that is not a plain file");
     Bytes bytes;
     Error error = file_read(pool, build.library, MAX_LIBRARY_BYTES, &bytes);
     if (!error)
@@ -198,7 +211,7 @@ Build compile(Pool *pool, const Machine *machine, const BuildSpec *spec)
 {
     if (spec->flavour == BUILD_SHIPPED)
         return (Build){.library = spec->path, .log = ""};
-    Job job = {0};
+    Job job = {.confinement = spec->confinement};
     Error error = gather(pool, machine, spec, &job);
     if (error)
         return machine_failure(error);

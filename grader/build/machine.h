@@ -4,10 +4,12 @@
 
 #include "build/toolchain.h"
 #include "finding.h"
+#include "run/confine.h"
 
 typedef struct {
     Course course;
     Toolchain toolchain;
+    const Confinement *confinement; // NULL until machine_confine has found one
 
     bool has_card;
     const char *card_name;

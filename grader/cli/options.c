@@ -66,8 +66,6 @@ static const char *const EXCLUSIVE[] = {
     "--gpu --sim --from-records",
     "--n --input --from-records",
     "--seed --from-records",
-    "--sanitize --debug --confine",
-    "--sanitize --debug --hide",
     "--explain --gpu",
     "--sizes --sim",
     "--sanitize --debug --hint --sim",

@@ -51,14 +51,6 @@ const char *course_command(void)
     return file_exists(path) ? "grade" : "./grade";
 }
 
-static const char *absolute(Pool *pool, const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    const char *copy = resolved ? pool_format(pool, "%s", resolved) : NULL;
-    free(resolved);
-    return copy;
-}
-
 static const char *choose_cache(Pool *pool, const Course *course)
 {
     const char *chosen = getenv("WARPLAB_CACHE"), *user_cache = getenv("XDG_CACHE_HOME");
@@ -74,7 +66,7 @@ static const char *choose_cache(Pool *pool, const Course *course)
 
 static const char *find_work(Pool *pool)
 {
-    const char *here = absolute(pool, ".");
+    const char *here = file_real_path(pool, ".");
     for (const char *folder = here; folder && *folder;
          folder = pool_copy(pool, folder, (size_t)(strrchr(folder, '/') - folder)))
         if (file_exists(pool_format(pool, "%s/" WORK_MARK, folder)))
@@ -84,7 +76,7 @@ static const char *find_work(Pool *pool)
 
 Error course_open(Pool *pool, const char *root, Course *course)
 {
-    *course = (Course){.root = absolute(pool, root ? root : "/proc/self/exe")};
+    *course = (Course){.root = file_real_path(pool, root ? root : "/proc/self/exe")};
     if (!course->root)
         return "cannot find the course's folder";
     if (!root)
@@ -107,7 +99,7 @@ Error course_open(Pool *pool, const char *root, Course *course)
 
     const char *cache = choose_cache(pool, course);
     Error error = folder_make(pool, cache);
-    course->cache = absolute(pool, cache);
+    course->cache = file_real_path(pool, cache);
     return error;
 }
 

@@ -194,6 +194,7 @@ static Records begin_records(Pool *pool, const Grading *grading)
                        .options = grading->options,
                        .version = WARPLAB_VERSION,
                        .toolkit = machine->toolchain.nvcc_version,
+                       .confinement = confinement_name(machine->confinement),
                        .seed = grading->seed,
                        .on_gpu = machine->has_card,
                        .device_name = machine->has_card ? machine->card_name : "the simulator",

@@ -179,6 +179,7 @@ static void walk_records(Walk walk, const Lab *lab, Records *records)
     walk_text(walk, "options", &records->options);
     walk_text(walk, "version", &records->version);
     walk_text(walk, "toolkit", &records->toolkit);
+    walk_text(walk, "confinement", &records->confinement);
     walk_count(walk, "seed", &records->seed, LLONG_MAX);
     walk_int(walk, "on_gpu", &records->on_gpu);
     walk_text(walk, "device_name", &records->device_name);

@@ -64,6 +64,7 @@ typedef struct {
     const char *digest;  // of its contents
     const char *options; // those that chose the file, for a replay: " --reference"
     const char *version, *toolkit;
+    const char *confinement; // its name
     uint64_t seed;
     int on_gpu;
     const char *device_name;

@@ -1,14 +1,19 @@
 // The keeper runs one command for the grader and leaves nothing of it behind.
 //
-//     keeper [--attached] FOLDER MAX_FILE_BYTES MAX_MEMORY_BYTES [NAME=value]... -- COMMAND...
+//     keeper [--attached] FOLDER MAX_FILE_BYTES MAX_MEMORY_BYTES MAX_RESIDENT_BYTES NOTES_FD
+//            [NAME=value]... -- COMMAND...
 //
 // Its standard input is a lifeline: when the grader closes it, or dies in any way, the command is
 // killed. Orphans are handed to the keeper, so a child that starts its own session is found too.
 // The keeper ends as the command did, with the same status or signal.
 // An attached command stays in the grader's process group, and gets its terminal.
+//
+// Unless MAX_RESIDENT_BYTES is 0, it also keeps that cap and those of notes.h: a command that is
+// over one is killed, and NOTES_FD is told which.
+#include "keeper/family.h"
+#include "keeper/inside.h"
 #include "run/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -23,7 +28,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 127 };
+enum { FOLDER, FILE_BYTES, MEMORY_BYTES, RESIDENT_BYTES, NOTES_FD, FIXED_ARGUMENTS };
+enum { WATCH_PERIOD_MS = 100 };
 
 static void limit(int resource, const char *bytes)
 {
@@ -51,13 +57,13 @@ static _Noreturn void become_command(char **arguments, bool attached)
     if (!attached)
         setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    limit(RLIMIT_FSIZE, arguments[1]);
-    limit(RLIMIT_AS, arguments[2]);
+    limit(RLIMIT_FSIZE, arguments[FILE_BYTES]);
+    limit(RLIMIT_AS, arguments[MEMORY_BYTES]);
 
-    char **command = arguments + 3;
+    char **command = arguments + FIXED_ARGUMENTS;
     while (*command && strcmp(*command, "--") != 0)
         putenv(*command++);
-    if (*command && command[1] && chdir(arguments[0]) == 0 && set_standard_fds(attached))
+    if (*command && command[1] && chdir(arguments[FOLDER]) == 0 && set_standard_fds(attached))
         execvp(command[1], command + 1);
     fprintf(stderr, "cannot run %s: %s\n", *command && command[1] ? command[1] : "nothing",
             strerror(errno));
@@ -70,44 +76,22 @@ static bool has_ended(pid_t command)
     return waitid(P_PID, (id_t)command, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid;
 }
 
-static void wait_for_end_or_order(pid_t command, int signals)
+static void wait_for_end_or_order(pid_t command, int signals, char **arguments)
 {
+    size_t max_resident_bytes = strtoull(arguments[RESIDENT_BYTES], NULL, 10);
     struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}};
     struct signalfd_siginfo got;
-    while (!has_ended(command))
-        if (poll(watched, 2, -1) > 0 &&
+    while (!has_ended(command)) {
+        if (poll(watched, 2, max_resident_bytes ? WATCH_PERIOD_MS : -1) > 0 &&
             (watched[0].revents || read(signals, &got, sizeof got) < 0 || got.ssi_signo != SIGCHLD))
             return;
-}
-
-static pid_t parent_of(const char *pid)
-{
-    char path[300], line[512] = "";
-    snprintf(path, sizeof path, "/proc/%s/stat", pid);
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return 0;
-    size_t length = fread(line, 1, sizeof line - 1, file);
-    fclose(file);
-    // pid (name) state parent ...
-    const char *name_end = memrchr(line, ')', length);
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
-}
-
-static void kill_children(void)
-{
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return;
-    // cppcheck-suppress readdirCalled ; the keeper has one thread
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && parent_of(entry->d_name) == getpid()) {
-            kill(-pid, SIGKILL);
-            kill(pid, SIGKILL);
+        NoteKind excess =
+            max_resident_bytes ? family_excess(arguments[FOLDER], max_resident_bytes) : NOTE_NONE;
+        if (excess != NOTE_NONE) {
+            note_send(atoi(arguments[NOTES_FD]), excess, 0);
+            return;
         }
     }
-    closedir(processes);
 }
 
 // Returns the command's wait status.
@@ -119,7 +103,7 @@ static int end_everything(pid_t command)
     waitpid(command, &status, 0);
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
         if (reaped == 0) {
-            kill_children();
+            family_kill_children();
             usleep(1000);
         }
     return status;
@@ -128,10 +112,12 @@ static int end_everything(pid_t command)
 int main(int count, char **arguments)
 {
     bool attached = count > 1 && strcmp(arguments[1], "--attached") == 0;
-    if (count < 6 + attached) {
+    if (count < FIXED_ARGUMENTS + 3 + attached) {
         fputs("keeper: ./grade starts this program\n", stderr);
         return CANNOT_RUN;
     }
+    if (strcmp(arguments[1], KEEPER_INSIDE) == 0)
+        return inside_main(arguments + 2);
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
@@ -153,7 +139,7 @@ int main(int count, char **arguments)
     if (command == 0)
         become_command(arguments + 1 + attached, attached);
 
-    wait_for_end_or_order(command, signal_fd);
+    wait_for_end_or_order(command, signal_fd, arguments + 1 + attached);
     int status = end_everything(command);
     if (WIFSIGNALED(status)) {
         signal(WTERMSIG(status), SIG_DFL);

@@ -115,6 +115,7 @@ static void write_lab(Pool *pool, Json *json, const Result *result)
     json_text(json, "sha256", records->digest);
     json_text(json, "version", records->version);
     json_text(json, "toolkit", records->toolkit);
+    json_text(json, "confinement", records->confinement);
     json_open(json, "tasks", '[');
     for (size_t i = 0; i < result->tasks.count; i++)
         write_task(pool, json, result, &result->tasks.at[i]);

@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,26 +27,67 @@ static size_t keeper_count;
 static char *private_root;
 static atomic_bool attending;
 
-static char **keeper_arguments(Pool *pool, const Course *course, const ProcessSpec *spec)
+static char **null_ended(Pool *pool, Strings list)
+{
+    LIST_PUSH(pool, &list, NULL);
+    return (char **)list.at;
+}
+
+// The cell's user must be able to pass through our folders on the way to its own.
+static Error open_cell(Pool *pool, const char *folder, Cell *cell)
+{
+    const char *given;
+    Error error = process_make_folder(pool, &given);
+    if (error || (error = cell_open(pool, given, folder, cell)) || cell->uid == 0)
+        return error;
+    for (const char *above = file_folder(pool, folder); text_starts(above, private_root);
+         above = file_folder(pool, above))
+        chmod(above, 0711);
+    return NULL;
+}
+
+// Makes `command` one that runs in a cell, on copies of the files that it is given.
+static Error confine(Pool *pool, const char *keeper, const ProcessSpec *spec, Cell *cell,
+                     Strings *command)
+{
+    Error error = open_cell(pool, spec->folder, cell);
+    if (error || (error = cell_give(pool, cell, &keeper)))
+        return error;
+    *command = cell_launcher(pool, spec->confinement, cell, keeper,
+                             PROCESS_FIRST_FD + spec->fd_count, spec->uses_gpu);
+    for (size_t i = 0; i < spec->arguments.count && !error; i++) {
+        const char *word = spec->arguments.at[i];
+        for (size_t j = 0; j < spec->given.count && !error; j++)
+            if (text_equal(word, spec->given.at[j]))
+                error = cell_give(pool, cell, &word);
+        LIST_PUSH(pool, command, word);
+    }
+    return error;
+}
+
+static char **keeper_arguments(Pool *pool, const char *keeper, const ProcessSpec *spec,
+                               Strings command)
 {
     Strings all = {0};
-    LIST_PUSH(pool, &all, course_path(pool, course, "build/bin/keeper"));
+    size_t max_resident_bytes = spec->confinement ? spec->confinement->max_resident_bytes : 0;
+    LIST_PUSH(pool, &all, keeper);
     if (spec->attached)
         LIST_PUSH(pool, &all, "--attached");
-    LIST_PUSH(pool, &all, spec->folder);
-    LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_file_bytes));
-    LIST_PUSH(pool, &all, pool_format(pool, "%zu", spec->max_memory_bytes));
+    STRINGS_ADD(pool, &all, spec->folder, pool_format(pool, "%zu", spec->max_file_bytes),
+                pool_format(pool, "%zu", spec->max_memory_bytes),
+                pool_format(pool, "%zu", max_resident_bytes),
+                pool_format(pool, "%d", PROCESS_FIRST_FD + spec->fd_count));
     for (size_t i = 0; i < spec->environment.count; i++)
         LIST_PUSH(pool, &all, spec->environment.at[i]);
     LIST_PUSH(pool, &all, "--");
-    for (size_t i = 0; i < spec->arguments.count; i++)
-        LIST_PUSH(pool, &all, spec->arguments.at[i]);
-    LIST_PUSH(pool, &all, NULL);
-    return (char **)all.at;
+    for (size_t i = 0; i < command.count; i++)
+        LIST_PUSH(pool, &all, command.at[i]);
+    return null_ended(pool, all);
 }
 
 // Descriptors go by way of spare numbers, since one's source may be another's destination.
-static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int count, bool attached)
+static int spawn_with_fds(pid_t *pid, char **arguments, char **environment, const int *fds,
+                          int count, bool attached)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -60,7 +102,7 @@ static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int coun
     pthread_mutex_lock(&lock);
     int failure = keeper_count == MAX_KEEPERS
                       ? EAGAIN
-                      : posix_spawn(pid, arguments[0], &actions, NULL, arguments, environ);
+                      : posix_spawn(pid, arguments[0], &actions, NULL, arguments, environment);
     if (!failure)
         keepers[keeper_count++] = *pid;
     pthread_mutex_unlock(&lock);
@@ -68,28 +110,62 @@ static int spawn_with_fds(pid_t *pid, char **arguments, const int *fds, int coun
     return failure;
 }
 
-Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, Process *process)
+// Only a confined process has notes, and it is the keepers that hold their pipe.
+static int spawn_keeper(char **arguments, char **environment, const ProcessSpec *spec,
+                        Process *process)
 {
-    int lifeline[2] = {-1, -1}, output[2] = {-1, -1}, failure;
-    char **arguments = keeper_arguments(pool, course, spec);
-    if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0) {
+    int lifeline[2] = {-1, -1}, output[2] = {-1, -1}, notes[2] = {-1, -1}, failure;
+    if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0 ||
+        (spec->confinement && pipe2(notes, O_CLOEXEC | O_NONBLOCK) != 0)) {
         failure = errno;
     } else {
-        int fds[PROCESS_FIRST_FD + PROCESS_MAX_FDS] = {lifeline[0], output[1], output[1]};
+        int fds[PROCESS_FIRST_FD + PROCESS_MAX_FDS + 1] = {lifeline[0], output[1], output[1]};
         memcpy(fds + PROCESS_FIRST_FD, spec->fds, sizeof spec->fds);
-        failure = spawn_with_fds(&process->keeper, arguments, fds,
-                                 PROCESS_FIRST_FD + spec->fd_count, spec->attached);
+        int count = PROCESS_FIRST_FD + spec->fd_count;
+        if (spec->confinement)
+            fds[count++] = notes[1];
+        failure =
+            spawn_with_fds(&process->keeper, arguments, environment, fds, count, spec->attached);
     }
     close(lifeline[0]);
     close(output[1]);
+    close(notes[1]);
     process->lifeline = lifeline[1];
     process->output_fd = output[0];
-    if (!failure)
-        return NULL;
-    close(lifeline[1]);
-    close(output[0]);
-    return pool_format(pool, "cannot start %s: %s. Has `make` been run?", arguments[0],
-                       strerror(failure));
+    process->notes_fd = notes[0];
+    if (failure) {
+        close(lifeline[1]);
+        close(output[0]);
+        close(notes[0]);
+    }
+    return failure;
+}
+
+Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, Process *process)
+{
+    const char *keeper = course_path(pool, course, "build/bin/keeper");
+    *process = (Process){.max_file_bytes = spec->max_file_bytes};
+    Strings command = spec->arguments;
+    char **environment = environ;
+    Error error = spec->confinement ? confine(pool, keeper, spec, &process->cell, &command) : NULL;
+    if (!error && spec->confinement) {
+        environment = null_ended(pool, cell_environment(pool, spec->confinement, &process->cell));
+        process->max_resident_bytes = spec->confinement->max_resident_bytes;
+    }
+    int failure = error ? 0
+                        : spawn_keeper(keeper_arguments(pool, keeper, spec, command), environment,
+                                       spec, process);
+    if (failure)
+        error = pool_format(pool, "cannot start %s: %s. Has `make` been run?", keeper,
+                            strerror(failure));
+    if (error)
+        cell_close(&process->cell);
+    return error;
+}
+
+Error process_give(Pool *pool, const Process *process, const char **path)
+{
+    return process->cell.given ? cell_give(pool, &process->cell, path) : NULL;
 }
 
 // False at the end of the output, which comes when the keeper has ended.
@@ -130,6 +206,20 @@ ProcessEvent process_wait(Process *process, int fd, double deadline, ProcessOutp
     }
 }
 
+// Returns the command's own wait status, if there is a note of it.
+static int read_notes(Process *process, int status)
+{
+    for (Note note; read(process->notes_fd, &note, sizeof note) == sizeof note;)
+        if (note.kind == NOTE_ENDED) {
+            process->ended_inside = true;
+            status = note.status;
+        } else {
+            process->excess = note.kind;
+        }
+    close(process->notes_fd);
+    return status;
+}
+
 int process_stop(Process *process)
 {
     int status = 0;
@@ -143,7 +233,8 @@ int process_stop(Process *process)
         if (keepers[i] == process->keeper)
             keepers[i] = keepers[--keeper_count];
     pthread_mutex_unlock(&lock);
-    return status;
+    cell_close(&process->cell);
+    return read_notes(process, status);
 }
 
 Error process_attend(Pool *pool, const Course *course, const ProcessSpec *spec, int *status)
@@ -169,12 +260,16 @@ static bool make_private_root(const char *parent)
     return false;
 }
 
-Error process_make_folder(Pool *pool, const char **folder)
+const char *process_temporary_folder(void)
 {
     // nvcc hands its folder to a shell and to the preprocessor, so the name must be a plain one.
     const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/' || strpbrk(parent, "$`\"\\\n, "))
-        parent = "/tmp";
+    return !parent || parent[0] != '/' || strpbrk(parent, "$`\"\\\n, ") ? "/tmp" : parent;
+}
+
+Error process_make_folder(Pool *pool, const char **folder)
+{
+    const char *parent = process_temporary_folder();
     pthread_mutex_lock(&lock);
     *folder = private_root || make_private_root(parent)
                   ? mkdtemp(pool_format(pool, "%s/XXXXXX", private_root))

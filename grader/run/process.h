@@ -5,6 +5,8 @@
 
 #include "base/files.h"
 #include "course/course.h"
+#include "keeper/notes.h"
+#include "run/confine.h"
 
 #include <sys/types.h>
 
@@ -21,6 +23,12 @@ typedef struct {
     size_t max_file_bytes;
     size_t max_memory_bytes; // 0 for a process that uses CUDA, which reserves terabytes
     bool attached; // it shares our terminal, standard input and output; for process_attend
+
+    // With a confinement, it can read what that shows and write `folder`, which no process has had
+    // before. NULL for none.
+    const Confinement *confinement;
+    Strings given; // arguments that are files which it needs; it gets copies
+    bool uses_gpu;
 } ProcessSpec;
 
 // Standard output and error together. The start is kept and the rest is counted.
@@ -32,12 +40,20 @@ typedef struct {
 typedef struct {
     pid_t keeper;
     int lifeline; // closing it tells the keeper to end everything
-    int output_fd;
+    int output_fd, notes_fd;
+    Cell cell; // if it is confined
+    size_t max_file_bytes, max_resident_bytes;
+    // Known after process_stop:
+    NoteKind excess;   // the cap that it was ended for, or NOTE_NONE
+    bool ended_inside; // its confinement was set up, and it then ended by itself
 } Process;
 
 typedef enum { PROCESS_READY, PROCESS_ENDED, PROCESS_TIMED_OUT, PROCESS_FLOODED } ProcessEvent;
 
 Error process_start(Pool *pool, const Course *course, const ProcessSpec *spec, Process *process);
+
+// Lets a running process read one more file, and sets `path` to its name for it.
+Error process_give(Pool *pool, const Process *process, const char **path);
 
 // Collects output until `fd` (-1 for none) can be read, the process ends, clock_seconds() passes
 // `deadline`, or there is far too much output.
@@ -49,6 +65,8 @@ int process_stop(Process *process);
 // Runs an attached process to its end, however long that takes. Meanwhile Ctrl-C is its own affair.
 Error process_attend(Pool *pool, const Course *course, const ProcessSpec *spec, int *status);
 
+// Where the private folders are made.
+const char *process_temporary_folder(void);
 // Makes a new private folder, which process_clean_up removes at the latest.
 Error process_make_folder(Pool *pool, const char **folder);
 

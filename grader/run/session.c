@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "run/excess.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,12 +34,23 @@ static bool open_region(int *fd, unsigned char **region)
     return *region != NULL;
 }
 
+static Error renew_folder(Pool *pool, Session *session)
+{
+    const char *folder;
+    Error error = process_make_folder(pool, &folder);
+    if (error)
+        return error;
+    folder_remove(session->folder);
+    snprintf(session->folder, sizeof session->folder, "%s", folder);
+    return NULL;
+}
+
 Error session_open(Pool *pool, const Course *course, const WorkerSpec *spec, Session *session)
 {
     *session = (Session){.course = course, .spec = *spec, .inputs_fd = -1, .outputs_fd = -1};
     session->printed.kept = pool_alloc(pool, KEPT_PRINTED_BYTES);
     session->printed.room = KEPT_PRINTED_BYTES;
-    Error error = process_make_folder(pool, &session->folder);
+    Error error = renew_folder(pool, session);
     if (!error && (!open_region(&session->inputs_fd, &session->inputs) ||
                    !open_region(&session->outputs_fd, &session->outputs)))
         error = pool_format(pool, "cannot map shared memory: %s. Is `ulimit -v` or `-f` set?",
@@ -87,28 +99,30 @@ void session_close(Session *session)
         munmap(session->outputs, REGION_BYTES);
     close(session->inputs_fd);
     close(session->outputs_fd);
-    if (session->folder)
-        folder_remove(session->folder);
+    folder_remove(session->folder);
 }
 
 static Error start_worker(Pool *pool, Session *session)
 {
     int requests[2] = {-1, -1}, replies[2] = {-1, -1};
-    Error error = NULL;
-    if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
+    // A confined worker must find nothing that the one before it left, which may have held a rival.
+    Error error = session->spec.confinement ? renew_folder(pool, session) : NULL;
+    if (!error && (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0))
         error = pool_format(pool, "cannot create a pipe: %s", strerror(errno));
     const WorkerSpec *worker = &session->spec;
     ProcessSpec spec = {.environment = worker->environment,
                         .folder = session->folder,
                         .fds = {requests[0], replies[1], session->inputs_fd, session->outputs_fd},
                         .fd_count = PROCESS_MAX_FDS,
-                        .max_file_bytes = MAX_WORKER_FILE_BYTES};
+                        .max_file_bytes = MAX_WORKER_FILE_BYTES,
+                        .confinement = worker->confinement,
+                        .uses_gpu = !worker->simulated};
     for (size_t i = 0; i < worker->launcher.count; i++)
         LIST_PUSH(pool, &spec.arguments, worker->launcher.at[i]);
-    LIST_PUSH(pool, &spec.arguments, course_path(pool, session->course, "build/bin/worker"));
-    LIST_PUSH(pool, &spec.arguments, worker->mode);
-    LIST_PUSH(pool, &spec.arguments, worker->runtime);
-    LIST_PUSH(pool, &spec.arguments, worker->helpers ? worker->helpers : "");
+    const char *program = course_path(pool, session->course, "build/bin/worker");
+    STRINGS_ADD(pool, &spec.arguments, program, worker->mode, worker->runtime,
+                worker->helpers ? worker->helpers : "");
+    STRINGS_ADD(pool, &spec.given, program, worker->runtime, worker->helpers);
     if (!error)
         error = process_start(pool, session->course, &spec, &session->process);
     close(requests[0]);
@@ -184,6 +198,9 @@ static Outcome explain_end(Pool *pool, int status)
 static Outcome explain_silence(Pool *pool, Session *session, ProcessEvent event)
 {
     int status = stop_worker(session);
+    Outcome capped = {REPLY_FAILED, true};
+    if (excess_explain(pool, &session->process, status, "the task", &capped.finding))
+        return capped;
     if (event == PROCESS_ENDED && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM))
         return explain_end(pool, status);
     if (event == PROCESS_FLOODED || session->printed.total > 1 << 20)
@@ -245,13 +262,18 @@ Outcome session_ask(Pool *pool, Session *session, const Request *request)
             return started;
         }
     }
+    Request sent = *request;
+    const char *library = request->library;
+    Error error = *library ? process_give(pool, &session->process, &library) : NULL;
+    if (error)
+        return failure(FINDING_UNSUPPORTED, "no_worker", error, NULL);
+    snprintf(sent.library, sizeof sent.library, "%s", library);
     if (session->spec.simulated) {
-        Request limited = *request;
-        limited.host_limit_s = session->time_limit_s;
-        return exchange(pool, session, &limited, SIMULATOR_LIMIT_S);
+        sent.host_limit_s = session->time_limit_s;
+        return exchange(pool, session, &sent, SIMULATOR_LIMIT_S);
     }
     double begun = clock_seconds();
-    Outcome outcome = exchange(pool, session, request, session->time_left_s);
+    Outcome outcome = exchange(pool, session, &sent, session->time_left_s);
     session->time_left_s -= clock_seconds() - begun;
     return outcome;
 }

@@ -13,7 +13,8 @@ typedef struct {
     const char *helpers; // worker/device.cu, compiled; NULL if nothing is guarded or timed
     Strings launcher;    // a tool to run the worker under, with its options
     Strings environment;
-    bool simulated; // the simulator then keeps the time limit, for host code alone
+    bool simulated;                 // the simulator then keeps the time limit, for host code alone
+    const Confinement *confinement; // NULL for none
 } WorkerSpec;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 
     bool running;
     Process process;
-    const char *folder;
+    char folder[PATH_MAX];
     int inputs_fd, outputs_fd, request_fd, reply_fd;
 } Session;
 

@@ -13,6 +13,7 @@ readonly NEEDS=(
     'class | Jansson        | has_library jansson.h jansson | libjansson-dev | jansson'
     'class | libcsv         | has_library csv.h csv       | libcsv-dev      | '
     'class | bubblewrap     | has_program bwrap           | bubblewrap      | bubblewrap'
+    'confine | bubblewrap   | has_program bwrap           | bubblewrap      | bubblewrap'
     'lint | clang-format 14 | find_clang_format           | clang-format-14 | clang-format=14'
     'lint | cppcheck        | has_program cppcheck        | cppcheck        | cppcheck'
     'lint | shellcheck      | has_program shellcheck      | shellcheck      | shellcheck'
