@@ -70,11 +70,24 @@ static bool is_hazard(const Finding *finding)
     return finding->kind >= FINDING_RACE && finding->kind <= FINDING_SYNC;
 }
 
+// Only the race check knows the buffer and always the line, so its account of a mistake is kept.
+static void improve_finding(TaskResult *result, const Finding *better)
+{
+    for (size_t i = 0; i < result->findings.count; i++) {
+        Finding *earlier = &result->findings.at[i];
+        if (earlier->kind == better->kind && text_equal(earlier->concept, better->concept) &&
+            (!earlier->sites[0].line || earlier->sites[0].line == better->sites[0].line)) {
+            *earlier = *better;
+            return;
+        }
+    }
+}
+
 // Returns what kept the race check from its end, or NULL.
 static const Finding *score_races(Pool *pool, const Records *all, const CheckRecord *races,
                                   TaskResult *result)
 {
-    bool results_right = result->status == STATUS_PASSED;
+    bool results_right = result->status == STATUS_PASSED, first = true;
     const Finding *obstacle = races->state == CHECK_RAN ? NULL
                               : races->reason.message   ? &races->reason
                                                         : &NEVER_RUN;
@@ -94,6 +107,9 @@ static const Finding *score_races(Pool *pool, const Records *all, const CheckRec
                 pool_format(pool, "%s%s%s gave the right answer this time; it need not.",
                             finding.advice ? finding.advice : "", finding.advice ? " " : "",
                             all->on_gpu ? "The GPU" : "The optimised build");
+        else if (first)
+            improve_finding(result, &finding);
+        first = false;
         fail(pool, result, &finding);
     }
     return obstacle;

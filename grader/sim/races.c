@@ -132,8 +132,8 @@ void races_read(Warp *warp, const Op *op, const Access *access)
     Probe probe = probe_of(warp, op, access);
     size_t count;
     Cell *cells = shadow_cells(access, op->bytes, false, &count);
-    if (op->strength != ACCESS_PLAIN)
-        order_acquire(warp, cells->channel);
+    for (size_t i = 0; op->strength != ACCESS_PLAIN && i < count; i++)
+        order_acquire(warp, cells[i].channel);
     if (op->strength == ACCESS_VOLATILE) {
         warp->order.last_fetch[access->lane].cell = cells;
         warp->order.last_fetch[access->lane].writes = cells->writes;
@@ -186,8 +186,8 @@ void races_write(Warp *warp, const Op *op, const Access *access, bool changes, b
     Probe probe = probe_of(warp, op, access);
     size_t count;
     Cell *cells = shadow_cells(access, op->bytes, true, &count);
-    if (op->kind == OP_ATOMIC)
-        order_acquire(warp, cells->channel);
+    for (size_t i = 0; op->kind == OP_ATOMIC && i < count; i++)
+        order_acquire(warp, cells[i].channel);
     check_lost_update(&probe, cells, changes, fetched);
     for (Cell *cell = cells; cell < cells + count; cell++) {
         // Storing the value that is there cannot be told from not storing it.
@@ -201,8 +201,9 @@ void races_write(Warp *warp, const Op *op, const Access *access, bool changes, b
         }
         cell->writes += changes;
     }
-    if (op->strength != ACCESS_PLAIN)
-        order_release(warp, &cells->channel);
+    // Through every part of the flag, since a reader may poll only one.
+    for (size_t i = 0; op->strength != ACCESS_PLAIN && i < count; i++)
+        order_release(warp, &cells[i].channel);
     if (warp->order.last_fetch[access->lane].cell == cells)
         warp->order.last_fetch[access->lane].cell = NULL;
 }

@@ -164,7 +164,10 @@ void unwritten_update(Warp *warp, const Op *op, const Access *access)
 {
     Marks old = marks_in_memory(warp, op, access),
           operand = marks_of(warp, op->sources[1 + op->is_cas]);
-    bool replaces = old.unwritten && ptx_opcode_has(op->text, "exch");
+    // Setting and clearing bits may build a whole word, so it counts as writing one.
+    bool replaces =
+        old.unwritten && (ptx_opcode_has(op->text, "exch") || ptx_opcode_has(op->text, "or") ||
+                          ptx_opcode_has(op->text, "and"));
     unwritten_store(op, access, old.unwritten && !replaces ? old : operand);
     if (op->result_count)
         marks_set(&warp->marks[op->results[0]], 1u << access->lane, old);

@@ -26,7 +26,7 @@ typedef enum {
     ALU_SELECTS,      // selp: on c, and on the one of a and b that it picks
     ALU_ZERO_ABSORBS, // and, integer mul: not on one source where the other is 0
     ALU_TRUE_ABSORBS, // or.pred: not on one source where the other is 1
-    ALU_JOINS,        // bfi, prmt, shf: takes bits from a and b, and is unwritten only if both are
+    ALU_JOINS,        // or, bfi, prmt, shf: takes bits from a and b; unwritten only if both are
 } AluFlow;
 
 typedef struct {

@@ -226,7 +226,7 @@ const AluRow ALU_BIT_ROWS[] = {
     {"and.b32", "ttt", and_32, ALU_ZERO_ABSORBS},
     {"and.pred|b16|b64", "ttt", and_any, ALU_ZERO_ABSORBS},
     {"or.pred", "ttt", or_any, ALU_TRUE_ABSORBS},
-    {"or." BITS, "ttt", or_any},
+    {"or." BITS, "ttt", or_any, ALU_JOINS},
     {"xor.pred|" BITS, "ttt", xor_any},
     {"not.pred|" BITS, "tt", not_any},
     {"cnot." BITS, "tt", warp_is_zero},
