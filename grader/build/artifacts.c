@@ -49,6 +49,7 @@ Error lab_load(Pool *pool, const Machine *machine, const char *folder, LoadedLab
     void *library = dlopen(build.library, RTLD_NOW);
     *lab = (LoadedLab){folder, library ? dlsym(library, "lab") : NULL, build.log};
     Error error = lab->table ? lab_validate(pool, lab->table) : dlerror();
+    // cppcheck-suppress resourceLeak ; the table points into the library, which stays loaded
     return error ? pool_format(pool, "%s: %s", spec.path, error) : NULL;
 }
 
