@@ -110,24 +110,31 @@ static void only_a_terminal_gets_colour_and_progress(void **state)
 
 static void expect_unchecked(const char *environment, const char *cause, const char *cure)
 {
-    const char *report = run(3, "%s ./grade toy --gpu --format json", environment);
+    const char *report = run(3, "%s ./grade toy --format json", environment);
     assert_contains(report, "\"score\": 0,\n  \"max_score\": 40,\n  \"unchecked_score\": 40,");
     assert_contains(report, cause);
     assert_contains(report, cure);
     assert_lacks(report, "\"failed\"");
 }
 
+// Without --gpu, the simulator would grade.
+static void expect_no_card(const char *environment, const char *cause, const char *cure)
+{
+    const char *said = run(3, "%s ./grade toy --gpu", environment);
+    assert_contains(said, cause);
+    assert_contains(said, cure);
+}
+
 static void a_fault_of_the_card_gets_its_cause_and_cure(void **state)
 {
-    expect_unchecked("FAKE_DEVICE_ERROR=35", "no NVIDIA driver, or it is older", "--gpus all");
-    expect_unchecked("FAKE_DEVICE_ERROR=100", "sees no card", "/usr/lib/wsl/lib");
-    expect_unchecked("FAKE_DEVICE_ERROR=999", "fake error 999", "nvidia-smi");
+    expect_no_card("FAKE_DEVICE_ERROR=35", "no NVIDIA driver, or it is older", "--gpus all");
+    expect_no_card("FAKE_DEVICE_ERROR=100", "sees no card", "/usr/lib/wsl/lib");
+    expect_no_card("FAKE_DEVICE_ERROR=999", "fake error 999", "nvidia-smi");
     expect_unchecked("FAKE_LAUNCH_ERROR=209", "built for another card", "rebuilds");
     expect_unchecked("FAKE_LAUNCH_ERROR=222", "newer than the driver", "machine code");
-    expect_unchecked("FAKE_ARCH=61", "an sm_61 card", "sm_75 or later");
-    assert_contains(run(3, "FAKE_DEVICE_ERROR=100 ./grade toy --gpu"), "sees no card");
+    expect_no_card("FAKE_ARCH=61", "an sm_61 card", "sm_75 or later");
     assert_contains(run(3, "FAKE_DEVICE_ERROR=100 ./grade device"), "sees no card");
-    assert_contains(run(0, "FAKE_DEVICE_ERROR=35 ./grade build toy"), "no card in particular");
+    assert_contains(run(0, "FAKE_DEVICE_ERROR=35 ./grade build toy"), "for the simulator (sm_75)");
 }
 
 static void a_fault_of_the_toolchain_gets_its_cause_and_cure(void **state)
@@ -137,7 +144,7 @@ static void a_fault_of_the_toolchain_gets_its_cause_and_cure(void **state)
     sandbox_set_toolchain("nvcc", "/absent/nvcc");
     expect_unchecked("", "the compiler cannot be started", "Run `make all` again");
     sandbox_set_toolchain("cudart", "/absent/libcudart.so");
-    expect_unchecked("", "runtime cannot be loaded", "Run `make all` again");
+    expect_no_card("", "runtime cannot be loaded", "Run `make all` again");
 
     sandbox_write("../g++", "#!/bin/sh\nexec \"$host_cxx\" -U__GNUC__ -D__GNUC__=99 \"$@\"\n");
     run(0, "chmod +x ../g++");
