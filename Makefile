@@ -28,6 +28,7 @@ help:
 	@echo 'make class      install what is missing, and build ./grade class, for instructors'
 	@echo 'make dist       pack the course for students (LABS="01 04": only those)'
 	@echo 'make install    install a shared, read-only grade under PREFIX (make uninstall removes it)'
+	@echo 'make gradescope LAB=04   pack one lab as an autograder for Gradescope'
 	@echo 'make new-lab NAME=09-stencil   make a working lab to edit'
 	@echo 'make lint       check the format and run the linters (make format mends the format)'
 	@echo 'make clean      remove what was built'
@@ -39,8 +40,9 @@ clean:
 
 SETUP_demo := cuda
 SETUP_test := cuda test class
-SETUP_test-all := cuda handouts class dist
+SETUP_test-all := cuda ci gradescope handouts class dist
 SETUP_dist := cuda dist $(if $(filter no,$(HANDOUTS)),,handouts)
+SETUP_gradescope := cuda gradescope
 SETUP_test-gpu := cuda
 SETUP_lint := cuda test lint class
 SETUP_format := cuda lint

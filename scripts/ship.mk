@@ -4,7 +4,7 @@
 PREFIX ?= /usr/local
 PACKAGE ?= build/warplab.tar.gz
 
-.PHONY: dist install uninstall new-lab
+.PHONY: dist gradescope install uninstall new-lab
 dist install uninstall new-lab: export CHOSEN_LABS := $(CHOSEN_LABS)
 dist: export PACKAGE := $(PACKAGE)
 install uninstall: export PREFIX := $(PREFIX)
@@ -14,6 +14,9 @@ build/bin/ship: $(call objects,grader/ship/*.c) $(ENGINE)
 
 dist: $(PROGRAMS) build/bin/ship
 	@MAKE='$(MAKE)' scripts/ship/dist.sh
+
+gradescope: $(PROGRAMS) build/bin/ship
+	@scripts/ship/gradescope.sh
 
 install: $(PROGRAMS) build/bin/ship
 	@scripts/ship/install.sh install $(PROGRAMS)

@@ -29,19 +29,20 @@ test-all: $(PROGRAMS) build/bin/ship conformance
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
 	@tests/handouts_test.sh
+	@tests/ci_test.sh
 	@tests/package_test.sh
 
 test-gpu: $(PROGRAMS) conformance
 	@tests/course_test.sh --gpu
 	@tests/conformance/run.sh
 
-sources = $(sort $(shell find common grader handouts labs solutions tests scripts templates/package -type f -name '$(1)'))
+sources = $(sort $(shell find ci common grader handouts labs solutions tests scripts templates/package -type f -name '$(1)'))
 
 format:
 	"$(clang_format)" -i $(call sources,*.[ch]) $(call sources,*.cu)
 
-.PHONY: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-cuda
-lint: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-cuda
+.PHONY: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-python lint-cuda
+lint: lint-format lint-c lint-cppcheck lint-shell lint-lua lint-python lint-cuda
 
 lint-format:
 	@"$(clang_format)" --dry-run --Werror $(call sources,*.[ch]) $(call sources,*.cu)
@@ -60,10 +61,15 @@ lint-cppcheck:
 	    --std=c11 --library=posix,gnu -D_GNU_SOURCE -Igrader -Icommon -Itests $(call sources,*.c)
 
 lint-shell:
-	@shellcheck -x .ci/run tests/fixtures/tools/* $(call sources,*.sh)
+	@shellcheck -x .ci/run ci/gradescope/run_autograder tests/fixtures/tools/* $(call sources,*.sh)
 
 lint-lua:
 	@luacheck --quiet handouts/pipeline
+
+# Classroom 50's entry point. Debian calls pyflakes pyflakes3.
+lint-python:
+	@"$$(command -v pyflakes3 || echo pyflakes)" $(call sources,*.py)
+	@mypy --strict --no-error-summary --cache-dir=build/lint/mypy $(call sources,*.py)
 
 lint-cuda: $(PROGRAMS)
 	@./grade build all --strict

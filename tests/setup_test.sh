@@ -37,7 +37,7 @@ mock_manager() {
     for argument in "${@:3}"; do
         case $argument in
         *cmocka*) mock "$bin/cmocka" true ;;
-        cppcheck | shellcheck) mock "$bin/$argument" true ;;
+        cppcheck | shellcheck | pyflakes3 | mypy) mock "$bin/$argument" true ;;
         lua-check) mock "$bin/luacheck" true ;;
         clang-format?14) mock "$bin/clang-format" echo 'clang-format version 14.0.6' ;;
         cuda-nvcc-impl=*) toolkit "$PWD/.tools" 13.0.88 targets/linux/{include,lib} ;;
@@ -267,7 +267,7 @@ test_root_uses_apt_except_for_nvcc() {
     manager micromamba
     setup 0 cuda lint
     installed 'apt-get update -qq' \
-        'apt-get install -y -qq --no-install-recommends clang-format-14 shellcheck lua-check' \
+        'apt-get install -y -qq --no-install-recommends clang-format-14 shellcheck lua-check pyflakes3 mypy' \
         "micromamba create -y -q -p $PWD/.tools $CONDA_FORGE $CUDA_PINS"
     recorded clang_format "$BIN/clang-format"
 }

@@ -19,6 +19,17 @@ readonly NEEDS=(
     'lint | shellcheck      | has_program shellcheck      | shellcheck      | shellcheck'
     'bench | CCCL 3.2       | find_cccl                   |                 | cccl=3.2'
     'lint | luacheck        | has_program luacheck        | lua-check       | '
+    'lint | pyflakes        | has_pyflakes                | pyflakes3       | pyflakes'
+    'lint | mypy            | has_program mypy            | mypy            | mypy'
+    'gradescope | zip       | has_program zip             | zip             | zip'
+    'gradescope | micromamba | has_program micromamba     |                 | micromamba'
+    'ci | unzip             | has_program unzip           | unzip           | unzip'
+    'ci | curl              | has_program curl            | curl            | curl'
+    'ci | jq                | has_program jq              | jq              | jq'
+    'ci | xmllint           | has_program xmllint         | libxml2-utils   | libxml2'
+    'ci | yamllint          | has_program yamllint        | yamllint        | yamllint'
+    'ci | junitparser       | has_junitparser             | python3-junitparser | junitparser'
+    'actionlint | actionlint | has_program actionlint     |                 | actionlint'
     'handouts | pandoc      | has_program pandoc          | pandoc          | pandoc'
     'handouts | WeasyPrint  | has_program weasyprint      | weasyprint      | weasyprint'
 )
@@ -39,6 +50,15 @@ has_nvcc() {
 
 has_program() {
     first_program "$1" "$PRIVATE/bin/$1"
+}
+
+has_pyflakes() {
+    has_program pyflakes3 || has_program pyflakes
+}
+
+# Debian's has no command of its own.
+has_junitparser() {
+    has_program junitparser || /usr/bin/python3 -m junitparser --help
 }
 
 # has_library HEADER NAME. The standard headers are those that cmocka.h expects before it.
