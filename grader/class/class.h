@@ -42,7 +42,6 @@ typedef struct {
     const Roster *roster;
     const char *sheet;      // a Canvas or Moodle sheet to fill in, or NULL
     const char *column;     // of a Canvas sheet, where its title does not name the lab
-    bool scale;             // convert the grades to the sheet's own maximum
     const char *lab_digest; // of the lab's files that decide a verdict
 } ClassRun;
 

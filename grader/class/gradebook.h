@@ -57,6 +57,7 @@ typedef struct {
     size_t id_column, name_column, grade_column;
     size_t identity_columns; // those at the left that say who a student is
     double scale;
+    const char *scaling; // in words; NULL if the maximum is the rubric's
     bool decimal_comma;
     const char *output;
 } Sheet;
@@ -84,7 +85,8 @@ typedef struct {
     LIST(Tally) tallies;
     size_t statuses[LAB_MAX_TASKS][STATUS_NOT_CHECKED + 1];
     Strings devices;
-    Strings notes; // on files and rows that belong to nobody
+    const char *scaling; // the sheet's
+    Strings notes;       // on files and rows that belong to nobody
 } Survey;
 
 void survey_add(Pool *pool, Survey *survey, const Submission *submission, const Result *result);

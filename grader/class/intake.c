@@ -9,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_WRAPPERS = 3 };
+#define METADATA "submission_metadata.yml"
+enum { MAX_WRAPPERS = 3, MAX_METADATA_BYTES = 256 << 20 };
 
 typedef struct {
     const char *name;
@@ -23,7 +24,7 @@ typedef struct {
     Roster *roster;
     const char *prefix; // the folders that wrap the whole export
     LIST(TopName) tops; // what lies just inside them
-    LIST(Handin) handins;
+    Handins handins;
     bool saving;
 } Intake;
 
@@ -40,19 +41,11 @@ static bool split(Pool *pool, const Intake *intake, const Entry *entry, TopName 
     return true;
 }
 
-static bool is_run_folder(const Intake *intake, const Entry *entry)
-{
-    return entry->disk_path && entry->kind == ENTRY_FOLDER &&
-           file_same(entry->disk_path, intake->run_folder);
-}
-
 static WalkStep list_top(Pool *pool, void *context, const Entry *entry)
 {
     Intake *intake = context;
     TopName top;
     const char *rest;
-    if (is_run_folder(intake, entry))
-        return WALK_SKIP_FOLDER;
     if (!split(pool, intake, entry, &top, &rest))
         return WALK_ON;
     for (size_t i = intake->tops.count; i-- > 0;)
@@ -123,14 +116,6 @@ static Error find_layout(Intake *intake)
     return error;
 }
 
-static Handin *handin_with_key(const Intake *intake, const char *key)
-{
-    for (size_t i = 0; i < intake->handins.count; i++)
-        if (text_equal(intake->handins.at[i].submission.key, key))
-            return &intake->handins.at[i];
-    return NULL;
-}
-
 static const char *one_line(Pool *pool, const char *text)
 {
     return text_join(pool, text_split(pool, text_clean(pool, text, strlen(text)), "\n\t"), " ");
@@ -140,6 +125,8 @@ static void enrol(Intake *intake, TopName top)
 {
     Pool *pool = intake->pool;
     Owner owner;
+    if (intake->roster->platform == PLATFORM_GRADESCOPE && text_equal(top.name, METADATA))
+        return;
     if (!owner_of(pool, intake->roster->platform, top.name, top.is_folder, &owner)) {
         LIST_PUSH(pool, &intake->roster->notes,
                   pool_format(pool, "%s belongs to no student", one_line(pool, top.name)));
@@ -147,9 +134,9 @@ static void enrol(Intake *intake, TopName top)
     }
     Submission new = {one_line(pool, owner.id), key_for(pool, owner.id), one_line(pool, owner.name),
                       one_line(pool, top.name), .late = owner.late};
-    Handin *handin = handin_with_key(intake, new.key);
+    Handin *handin = handin_at(intake->handins, new.key);
     if (!handin) {
-        LIST_PUSH(pool, &intake->handins, (Handin){new});
+        LIST_PUSH(pool, &intake->handins, (Handin){new, new.key});
         return;
     }
     handin->submission.late |= new.late;
@@ -158,19 +145,50 @@ static void enrol(Intake *intake, TopName top)
                                                  handin->submission.origin, new.origin);
 }
 
+static WalkStep read_metadata(Pool *pool, void *context, const Entry *entry)
+{
+    Intake *intake = context;
+    if (entry->kind != ENTRY_FILE ||
+        !text_equal(entry->path, pool_format(pool, "%s" METADATA, intake->prefix)))
+        return text_starts(intake->prefix, entry->path) ? WALK_ON : WALK_SKIP_FOLDER;
+    Bytes bytes;
+    if (!entry_read(pool, entry, MAX_METADATA_BYTES, &bytes))
+        gradescope_name(intake->pool, bytes.data, intake->handins);
+    return WALK_STOP;
+}
+
+// A submission's number changes each time that a student hands in, so it makes a poor key.
+static Error name_from_metadata(Intake *intake)
+{
+    Pool *pool = intake->pool;
+    Handins handins = intake->handins;
+    Error error = walk_source(pool, intake->source, read_metadata, intake);
+    for (size_t i = 0; i < handins.count; i++) {
+        Submission *own = &handins.at[i].submission;
+        for (size_t other = 0; other < handins.count; other++)
+            if (other != i && text_equal(handins.at[other].submission.id, own->id))
+                own->problem = pool_format(pool, "ambiguous: %s and %s are from the same student",
+                                           own->origin, handins.at[other].submission.origin);
+        if (text_equal(own->id, own->key))
+            LIST_PUSH(pool, &intake->roster->notes,
+                      pool_format(pool, "no " METADATA " says whose %s is", own->id));
+        if (!own->problem)
+            own->key = key_for(pool, own->id);
+    }
+    return error;
+}
+
 static WalkStep sort_entry(Pool *pool, void *context, const Entry *entry)
 {
     Intake *intake = context;
     TopName top;
     Owner owner;
     const char *rest;
-    if (is_run_folder(intake, entry))
-        return WALK_SKIP_FOLDER;
     if (!split(pool, intake, entry, &top, &rest))
         return WALK_ON;
     if (!owner_of(pool, intake->roster->platform, top.name, top.is_folder, &owner))
         return WALK_SKIP_FOLDER;
-    Handin *handin = handin_with_key(intake, key_for(pool, owner.id));
+    Handin *handin = handin_at(intake->handins, key_for(pool, owner.id));
     if (!handin || (intake->saving && !handin->code && !handin->answers))
         return WALK_SKIP_FOLDER;
     const char *path = pool_format(pool, "%s%s", owner.file, rest);
@@ -232,8 +250,7 @@ Error submissions_collect(Pool *pool, const char *source, const Lab *lab, const 
                           Roster *roster)
 {
     *roster = (Roster){0};
-    if (file_same(source, run_folder) ||
-        file_same(source, pool_format(pool, "%s/students", run_folder)))
+    if (file_same(source, pool_format(pool, "%s/students", run_folder)))
         return pool_format(pool, "%s cannot hold both the submissions and the output", source);
     Intake intake = {pool, source, run_folder, lab, roster};
     Error error = find_layout(&intake);
@@ -244,6 +261,8 @@ Error submissions_collect(Pool *pool, const char *source, const Lab *lab, const 
     if (!intake.handins.count)
         return pool_format(
             pool, "%s holds no submissions: no folder, zip or .cu file for any student", source);
+    if (roster->platform == PLATFORM_GRADESCOPE && (error = name_from_metadata(&intake)))
+        return error;
     qsort(intake.handins.at, intake.handins.count, sizeof(Handin), by_key);
     if ((error = walk_source(pool, source, sort_entry, &intake)))
         return error;

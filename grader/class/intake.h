@@ -64,6 +64,7 @@ typedef struct {
 
 typedef struct {
     Submission submission;
+    const char *place; // the key that its files' names give, which Gradescope's metadata overrules
     LIST(Candidate) candidates;
     Strings others; // the first few of the other files
     uint64_t files, unpacked_bytes;
@@ -73,10 +74,20 @@ typedef struct {
     Error save_error;
 } Handin;
 
+typedef LIST(Handin) Handins;
+
+// NULL if there is none.
+Handin *handin_at(Handins handins, const char *place);
+
 // Looks at one of a student's files, and inside it if it is an archive. `path` is its place among
 // the student's files.
 void handin_take(Pool *pool, const Lab *lab, Handin *handin, const Entry *entry, const char *path);
 // Chooses the code and the answers, or sets the submission's problem.
 void handin_choose(Pool *pool, const Lab *lab, Handin *handin, Strings *notes);
+
+// ---- intake_gradescope.c
+
+// Sets the id and the name of each submission that `metadata` knows, and cuts `metadata` up.
+void gradescope_name(Pool *pool, char *metadata, Handins handins);
 
 #endif

@@ -167,6 +167,14 @@ void handin_take(Pool *pool, const Lab *lab, Handin *handin, const Entry *entry,
     pool_free(&scratch);
 }
 
+Handin *handin_at(Handins handins, const char *place)
+{
+    for (size_t i = 0; i < handins.count; i++)
+        if (text_equal(handins.at[i].place, place))
+            return &handins.at[i];
+    return NULL;
+}
+
 // The candidates of a role, in `folder` unless that is NULL. Copies of one file count once.
 typedef struct {
     const Candidate *first;

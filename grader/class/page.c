@@ -237,6 +237,8 @@ Error page_write(Pool *pool, const ClassRun *run, Grades grades, Survey *survey)
             "<p class=quiet>%zu of %zu graded%s%s, seed %llu\n",
             HEAD, title, title, totals.count, grades.count, survey->devices.count ? " on " : "",
             escaped(&page, text_join(pool, survey->devices, ", ")), (unsigned long long)run->seed);
+    if (survey->scaling)
+        fprintf(page.out, "<p>Note: %s.\n", escaped(&page, survey->scaling));
     write_review(&page, grades.count - totals.count);
     write_scores(&page, totals);
     for (int i = 0; i < (int)lab_task_count(run->lab); i++)

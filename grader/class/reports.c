@@ -45,6 +45,14 @@ Error class_write_reports(Pool *pool, const ClassRun *run, Strings *for_review)
         (run->sheet && (error = sheet_fill(pool, run, &sheet, grades, &survey.notes))))
         return error;
 
+    if (run->sheet) {
+        survey.scaling = sheet.scaling;
+        printf("Filled in `%s` of %s, as %s\n",
+               table_cell(pool, &sheet.table, sheet.table.header, sheet.grade_column),
+               file_base_name(run->sheet), sheet.output);
+    }
+    if (survey.scaling)
+        printf("note: %s\n", survey.scaling);
     for (size_t i = 0; i < grades.count; i++)
         if (grades.at[i].review)
             LIST_PUSH(pool, for_review,

@@ -159,14 +159,16 @@ static Error read_maximum(Pool *pool, const ClassRun *run, Sheet *sheet, size_t 
     if (row && (*cell || sheet->platform == PLATFORM_MOODLE) && !cell_to_number(cell, &maximum))
         return table_error(pool, table, row,
                            "the maximum `%s` is not a number with at most two decimals", cell);
-    if (run->scale && (!*cell || !maximum || !own))
-        return table_error(pool, table, row, "--scale needs a maximum, and the sheet gives none");
-    if (!run->scale && fabs(maximum - own) > 0.005)
-        return table_error(pool, table, row,
-                           "the sheet's maximum is %g and the rubric's is %g. Pass --scale to "
-                           "convert the grades, or change one of the two.",
+    sheet->scale = 1;
+    if (fabs(maximum - own) < 0.005)
+        return NULL;
+    if (!maximum || !own)
+        return table_error(pool, table, row, "the maximum is %g here, and %g in the rubric",
                            maximum, own);
-    sheet->scale = run->scale ? maximum / own : 1;
+    sheet->scale = maximum / own;
+    sheet->scaling = pool_format(
+        pool, "the grades in %s are scaled from the rubric's %g points to the sheet's %g",
+        file_base_name(sheet->output), own, maximum);
     return NULL;
 }
 

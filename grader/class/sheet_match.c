@@ -123,7 +123,7 @@ static const char *fill_seat(Pool *pool, const ClassRun *run, Sheet *sheet, cons
     char *points = points_text(pool, grade->total * sheet->scale), *point = strchr(points, '.');
     if (point && sheet->decimal_comma)
         *point = ',';
-    table_set(pool, &sheet->table, seat->row, sheet->grade_column, points);
+    table_set_cell(pool, &sheet->table, seat->row, sheet->grade_column, points);
     return sheet->platform == PLATFORM_MOODLE &&
                    grade->total > class_max_points(run, WHOLE_LAB) + 0.005
                ? "the grade is above the maximum, so Moodle will skip it"

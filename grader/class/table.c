@@ -152,7 +152,7 @@ const char *table_cell(Pool *pool, const Table *table, size_t row, size_t column
     return text_clean(pool, text, strlen(text));
 }
 
-void table_set(Pool *pool, Table *table, size_t row, size_t column, const char *text)
+void table_set_cell(Pool *pool, Table *table, size_t row, size_t column, const char *text)
 {
     Strings *cells = &table->rows.at[row].cells;
     while (cells->count <= column)

@@ -30,7 +30,7 @@ Error table_write(Pool *pool, const Table *table, const char *path);
 
 // Trimmed, valid UTF-8 on one line. Empty where the row is too short.
 const char *table_cell(Pool *pool, const Table *table, size_t row, size_t column);
-void table_set(Pool *pool, Table *table, size_t row, size_t column, const char *text);
+void table_set_cell(Pool *pool, Table *table, size_t row, size_t column, const char *text);
 bool table_row_is_blank(Pool *pool, const Table *table, size_t row);
 // Of the header, in either case. -1 if there is none.
 int table_column(Pool *pool, const Table *table, const char *title);
