@@ -3,7 +3,7 @@
 # students by lying in the wrong folder.
 
 # The pages of docs/ that students get, where the course has them.
-readonly STUDENT_DOCS=(grading setup speed simulator json rubrics students platforms ci)
+readonly STUDENT_DOCS=(grading setup speed simulator json rubrics students platforms confinement ci)
 
 fail() {
     printf 'make: %s\n' "$*" >&2
