@@ -1,0 +1,304 @@
+// From saved results to the gradebook, the filled-in sheets, the feedback and the page.
+#include "class/results.h"
+#include "support/sample_lab.h"
+
+#include <jansson.h>
+#include <unistd.h>
+
+#define MARK "\xEF\xBB\xBF"
+#define ADJUSTMENTS "student,task,points,reason\n"
+#define CANVAS "Student,ID,SIS Login ID,Section,Lab 19 (50),Lab 9 (51)\n"
+#define MOODLE "Identifier,Full name,Group,Status,Grade,Maximum Grade,Grade can be changed\n"
+
+static char top[] = "/tmp/warplab-sheets-XXXXXX";
+static Rubric rubric;
+static Roster roster;
+static Batch batch;
+static const char *review;
+
+// Six tasks of 15 points, and none for speed.
+static int new_run(void **state)
+{
+    folder_remove("run");
+    assert_null(folder_make(pool, "run"));
+    rubric = sample_rubric();
+    rubric.tasks[TOP_K].speed_points = 0;
+    roster = (Roster){PLATFORM_CANVAS};
+    batch = (Batch){.name = "batch",
+                    .run = {.folder = "run",
+                            .lab_folder = "09-sample",
+                            .lab = &SAMPLE_LAB,
+                            .rubric = &rubric,
+                            .rubric_digest = "r",
+                            .lab_digest = "l",
+                            .seed = 7,
+                            .roster = &roster}};
+    return 0;
+}
+
+static Records right(void)
+{
+    Records records = passing_records(SUM);
+    for (int task = 0; task < SAMPLE_TASKS; task++)
+        records.tasks[task] = passing_records(task).tasks[task];
+    records.digest = "d";
+    records.options = " --file /private/sample.cu";
+    return records;
+}
+
+// Loses the 4 points for awkward cases and the 8 for being free of races.
+static Records wrong(const char *message)
+{
+    Records records = right();
+    records.tasks[SUM].outputs.groups[GROUP_AWKWARD] = GROUP_FAILED;
+    records.tasks[SUM].outputs.findings[GROUP_AWKWARD] =
+        (Finding){FINDING_WRONG_RESULT, "tail_dropped", message};
+    return records;
+}
+
+static Submission *enrol(const char *id, const char *name, const char *problem)
+{
+    const char *key = pool_format(pool, "k%zu", roster.submissions.count);
+    LIST_PUSH(pool, &roster.submissions,
+              (Submission){id, key, name, "sample.cu", problem ? NULL : "d", problem});
+    return &roster.submissions.at[roster.submissions.count - 1];
+}
+
+static Submission *hand_in(const char *id, const char *name, Records records)
+{
+    Submission *submission = enrol(id, name, NULL);
+    assert_null(folder_make(pool, batch_path(pool, &batch, submission, "")));
+    assert_null(results_add(pool, &batch, submission, NULL, &records));
+    return submission;
+}
+
+static void put(const char *path, const char *text)
+{
+    assert_null(file_write(pool, path, text, strlen(text)));
+}
+
+static const char *written(const char *name)
+{
+    Strings lines = {0};
+    Error error = class_write_reports(pool, &batch.run, &lines);
+    assert_string_equal(error ? error : "", "");
+    review = text_join(pool, lines, "\n");
+    Bytes bytes;
+    assert_null(file_read(pool, pool_format(pool, "run/%s", name), 1 << 20, &bytes));
+    return bytes.data;
+}
+
+static const char *filled(const char *output, const char *sheet)
+{
+    put(batch.run.sheet = "sheet.csv", sheet);
+    return written(output);
+}
+
+static void is_refused(const char *path, const char *text, const char *cause)
+{
+    put(path, text);
+    Error error = class_check_inputs(pool, &batch.run);
+    assert_contains(error ? error : "(accepted)", cause);
+}
+
+static void the_gradebook_leaves_blank_what_is_not_known(void **state)
+{
+    hand_in("1", "Ruiz, Ana", wrong("too small"))->late = true;
+    Records stopped = right();
+    stopped.tasks[CLAIM].outputs =
+        (CheckRecord){CHECK_STOPPED, {FINDING_UNSUPPORTED, "no_card", "the card fell off"}};
+    hand_in("2", "Ben", stopped);
+    enrol("3", "Cy", "ambiguous: two files");
+    enrol("4", "Dee", NULL);
+    assert_string_equal(written("gradebook.csv"), MARK
+                        "id,name,total,sum,float_sum,claim,max_into,smooth,top_k,late,note,folder\n"
+                        "1,\"Ruiz, Ana\",78,3,15,15,15,15,15,yes,,k0\n"
+                        "2,Ben,,15,15,,15,15,15,,claim was not checked: the card fell off,k1\n"
+                        "3,Cy,,,,,,,,,ambiguous: two files,k2\n"
+                        "4,Dee,,,,,,,,,not graded yet,k3\n");
+    assert_string_equal(review, "2 (Ben): claim was not checked: the card fell off\n"
+                                "3 (Cy): ambiguous: two files\n4 (Dee): not graded yet");
+}
+
+static void unchecked_speed_is_no_grade(void **state)
+{
+    rubric.tasks[TOP_K].speed_points = 20;
+    hand_in("1", "Ana", right());
+    Records timed = right();
+    timed.tasks[TOP_K].timings[0] = timed.tasks[TOP_K].timings[1] = steady_timing(100, 100);
+    hand_in("2", "Ben", timed);
+    assert_contains(written("gradebook.csv"), "1,Ana,,15,15,15,15,15,,");
+    assert_contains(review, "`speed = off`");
+    assert_contains(written("gradebook.csv"), "2,Ben,110,");
+    assert_contains(written("class.html"), "median 16.0&times;");
+}
+
+static void adjustments_apply_to_tasks_and_then_to_the_total(void **state)
+{
+    hand_in("1", "Ana", wrong("too small"));
+    hand_in("2", "Ben", right());
+    enrol("3", "Cy", "missing");
+    enrol("4", "Dee", "missing");
+    put("run/adjustments.csv", ADJUSTMENTS "1,all,-10%,late\nana,sum,set 5,appeal\n"
+                                           "2,sum,-10,x\n2,sum,-10,y\n2,all,add 0.5,z\n"
+                                           "3,all,set 0,nothing\n4,all,-10,late\n");
+    const char *gradebook = written("gradebook.csv");
+    assert_contains(gradebook, "1,Ana,72,5,");
+    assert_contains(gradebook, "2,Ben,75.5,0,");
+    assert_contains(gradebook, "3,Cy,0,,");
+    assert_string_equal(review, "4 (Dee): missing");
+    const char *feedback = written("students/k0/feedback.txt");
+    assert_contains(feedback, "too small");
+    assert_contains(feedback, "sum set to 5 (appeal)\nAdjusted: total -10% (late)\nGrade: 72/90\n");
+    assert_lacks(feedback, "/private");
+    json_t *json = json_loads(written("students/k0/feedback.json"), 0, NULL);
+    assert_near(json_number_value(json_object_get(json, "score")), 78);
+    assert_near(json_number_value(json_object_get(json_object_get(json, "class"), "total")), 72);
+    json_decref(json);
+}
+
+static void adjustments_are_read_as_people_save_them(void **state)
+{
+    static const char *const FILES[] = {
+        MARK "Student;Task;Points;Reason\r\n1;all;-2,5;late\r\n;;;\r\n",
+        "Lab 9\n\nreason\tpoints\ttask\tstudent\nlate\t\u22122.50\tALL\t1",
+        "student, task, points, reason\r1, all, \"-2,5\", \"late, twice\"\r",
+        "sep=;\nstudent;task;points;reason\n1;all;'+2,5;a\n1;all;- 5;b\n"};
+    hand_in("1", "Ana", right());
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        put("run/adjustments.csv", FILES[i]);
+        assert_contains(written("gradebook.csv"), "1,Ana,87.5,");
+    }
+}
+
+static void a_bad_adjustment_names_its_line_and_cause(void **state)
+{
+    static const char *const ROWS[][2] = {{"9,all,-1,r", "no submission has the id or name `9`"},
+                                          {"Kim,all,-1,r", "`Kim` could be any of 1, 2"},
+                                          {"1,summ,-1,r", "the task `summ` is none of all, sum,"},
+                                          {"1,all,5,r", "the points `5` could mean two things"},
+                                          {"1,all,-1.250,r", "cannot read the points"},
+                                          {"1,all,-nan,r", "cannot read the points"},
+                                          {"1,sum,set 16,r", "`set 16` is more than"},
+                                          {"1,all,-101%,r", "`-101%` is more than"},
+                                          {"1,all,-1,", "the reason is empty"},
+                                          {"1,all,-2,5,r", "there are more cells than titles"},
+                                          {"1,all,-1,\"r\n", "a \" is out of place"}};
+    hand_in("1", "Kim", right());
+    hand_in("2", "Kim", right());
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        is_refused("run/adjustments.csv",
+                   pool_format(pool, ADJUSTMENTS "1,all,-1,\"two\nlines\"\n\n%s\n", ROWS[i][0]),
+                   pool_format(pool, "run/adjustments.csv:5: %s", ROWS[i][1]));
+    is_refused("run/adjustments.csv", "1,all,-1,r\n", ":1: the first line must be");
+}
+
+static void a_canvas_sheet_changes_in_one_column(void **state)
+{
+    hand_in("1", "ruizana", wrong("too small"));
+    enrol("2", "ben", "missing");
+    hand_in("3", "cy", right());
+    hand_in("5", "eli", right());
+#define SHEET(grade)                                                                               \
+    CANVAS ",,,,,Manual Posting\n    Points Possible,,,,10.00,90.00\n"                             \
+           "\"Ruiz, \"\"A\"\"\",1,007,A,9.50," grade "\nBen,2,b,A,,4\nCy,3,c,A,,EX\nDee,4,d,A,,\n"
+    assert_string_equal(filled("canvas.csv", SHEET("")), SHEET("78"));
+    assert_string_equal(review, "2 (ben): missing\n5 (eli): handed in, but is not on the sheet\n"
+                                "2 (Ben): the sheet keeps the 4 that it had\n"
+                                "3 (Cy): handed in, but is excused on the sheet, and stays so\n"
+                                "4 (Dee): is on the sheet, but has no submission");
+    assert_lacks(written("class.html"), "scaled");
+    batch.run.column = "lab 19";
+    assert_contains(written("canvas.csv"), ",1,007,A,8.67,\n");
+    assert_contains(written("class.html"), "90 points to the sheet&#39;s 10");
+}
+
+static void a_translated_moodle_sheet_keeps_its_form(void **state)
+{
+    roster.platform = PLATFORM_MOODLE;
+    hand_in("731", "Jörg Weiß", wrong("too small"));
+#define GERMAN(mark, name, grade)                                                                  \
+    mark "ID;Name;Matrikel;Status;Bewertung;Bestwertung;Kann geändert werden;Zuletzt\r\n"         \
+         "Teilnehmer/in731;" name ";0042;Abgegeben;" grade ";\"100,00\";Ja;-\r\n"
+    assert_string_equal(filled("moodle.csv", GERMAN(MARK, "Jörg Weiß", "")),
+                        GERMAN(MARK, "Jörg Weiß", "\"86,67\""));
+    assert_string_equal(filled("moodle.csv", GERMAN("", "J\xF6rg Wei\xDF", "100")),
+                        GERMAN("", "J\xF6rg Wei\xDF", "\"86,67\""));
+    assert_string_equal(review, "");
+}
+
+static void moodle_ids_must_agree_with_names(void **state)
+{
+    roster.platform = PLATFORM_MOODLE;
+    hand_in("1", "Team A", right());
+    hand_in("4", "Dee Lee", right());
+    hand_in("5", "Participant", right());
+#define TEAMS(grade)                                                                               \
+    MOODLE "Participant 1,Ana,Team B,,,90,Yes\nParticipant 2,Ben,Team A,," grade ",90,Yes\n"       \
+           "Participant 3,Cy,Team A,," grade ",90,Yes\nParticipant 4,Eli,,,,90,Yes\n"              \
+           "Participant 5,Submitted,,," grade ",90,Yes\n"
+    assert_string_equal(filled("moodle.csv", TEAMS("")), TEAMS("90"));
+    assert_contains(review, "4 (Dee Lee): the sheet gives this id to Eli");
+}
+
+static void folders_and_groups_match_a_sheet_by_login(void **state)
+{
+    roster.platform = PLATFORM_GRADESCOPE;
+    hand_in("ana & ben", "Ana & Ben", right());
+    hand_in("kim", "Kim", right());
+    assert_string_equal(
+        filled("canvas.csv", CANVAS "A,1,ANA,s,,\nB,2,ben,s\nKim,3,k1,s,,\nKim,4,k2,s,,\n"),
+        CANVAS "A,1,ANA,s,,90\nB,2,ben,s,,90\nKim,3,k1,s,,\nKim,4,k2,s,,\n");
+    assert_contains(review, "kim (Kim): several rows of the sheet fit");
+}
+
+static void a_sheet_that_cannot_be_used_is_refused(void **state)
+{
+    const char *path = batch.run.sheet = "sheet.csv";
+    is_refused(path, "", "sheet.csv is empty");
+    is_refused(path, "name,grade\nAna,1\n", "neither a Canvas gradebook");
+    is_refused(path, "Student,ID,Section,Lab 90 (1),Lab 9b (2),Score\n",
+               "no column fits this lab. Choose with --column among: Lab 90 (1), Lab 9b (2)");
+    is_refused(path, "Student,ID,Section,lab09 (1),Sample (2)\n", "several columns fit");
+    is_refused(path, CANVAS "Points Possible,,,,1,0.00\n", ":2: the maximum is 0 here");
+    is_refused(path, CANVAS "Points Possible,,,,1,1.000\n", ":2: the maximum `1.000`");
+    is_refused(path, MOODLE "Participant 1,Ana,,,,90,Yes\n", "the submissions are from Canvas");
+    is_refused(batch.run.sheet = "run/canvas.csv", CANVAS, "where the filled-in copy goes");
+}
+
+static void text_stays_text(void **state)
+{
+    hand_in("@x", "=1+1;=2<b>", wrong("<script>\xFF"));
+    hand_in("y", "y", wrong("too small"));
+    put("run/adjustments.csv", ADJUSTMENTS "'@x,all,-1,<i>\n");
+    assert_contains(written("gradebook.csv"), "\n'@x,\"'=1+1;=2<b>\",77,");
+    const char *page = written("class.html");
+    assert_contains(page, "<b>2</b> &times; tail_dropped");
+    assert_contains(page, "&#60;script&#62;?");
+    assert_lacks(page, "<script");
+    assert_lacks(page, "2<b>");
+    assert_lacks(page, "<i>");
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_setup(name, new_run)
+    const struct CMUnitTest tests[] = {
+        TEST(the_gradebook_leaves_blank_what_is_not_known),
+        TEST(unchecked_speed_is_no_grade),
+        TEST(adjustments_apply_to_tasks_and_then_to_the_total),
+        TEST(adjustments_are_read_as_people_save_them),
+        TEST(a_bad_adjustment_names_its_line_and_cause),
+        TEST(a_canvas_sheet_changes_in_one_column),
+        TEST(a_translated_moodle_sheet_keeps_its_form),
+        TEST(moodle_ids_must_agree_with_names),
+        TEST(folders_and_groups_match_a_sheet_by_login),
+        TEST(a_sheet_that_cannot_be_used_is_refused),
+        TEST(text_stays_text),
+    };
+    if (!mkdtemp(top) || chdir(top) != 0)
+        return 1;
+    int failed = cmocka_run_group_tests(tests, use_utf8, NULL);
+    folder_remove(top);
+    return failed;
+}
