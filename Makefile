@@ -18,7 +18,7 @@ help:
 	@echo 'make all        build every lab'
 	@echo 'make demo       install what is missing, build, and show the grader at work'
 	@echo 'make test       install what is missing, and run the tests; needs no GPU'
-	@echo 'make test-all   grade, in the simulator, every sample solution that make test leaves out'
+	@echo 'make test-all   the other sample solutions, and the instructor tools; needs no GPU'
 	@echo 'make test-gpu   grade every skeleton, reference and sample solution on a GPU'
 	@echo 'make bench      time the tuned solutions beside CUB on a GPU'
 	@echo '                (make bench-chart draws the figures in docs/speed.md)'
@@ -39,8 +39,8 @@ clean:
 # ---- The toolchain. Only the goals named here install anything.
 
 SETUP_demo := cuda
-SETUP_test := cuda test class
-SETUP_test-all := cuda ci gradescope handouts class dist
+SETUP_test := cuda test
+SETUP_test-all := cuda test ci gradescope handouts class dist
 SETUP_dist := cuda dist $(if $(filter no,$(HANDOUTS)),,handouts)
 SETUP_gradescope := cuda gradescope
 SETUP_test-gpu := cuda

@@ -1,6 +1,10 @@
 # The tests and the linters. The Makefile includes this file.
 
-UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
+# `make test` must set itself up without root, and libcsv comes only from apt. So the tests of class
+# grading, and the slow ones of its confinement, belong to `make test-all`.
+ALL_UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
+INSTRUCTOR_TESTS := $(filter build/tests/class_% build/tests/confine_%,$(ALL_UNIT_TESTS))
+UNIT_TESTS := $(filter-out $(INSTRUCTOR_TESTS),$(ALL_UNIT_TESTS))
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 
 build/obj/tests/%.o: EXTRA_OPTIONS = -Itests $(TOOL_FLAGS)
@@ -25,7 +29,8 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	    $$program || failed=1; \
 	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
-test-all: $(PROGRAMS) build/bin/ship conformance
+test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance
+	@for program in $(INSTRUCTOR_TESTS); do $$program || exit; done
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
 	@tests/handouts_test.sh
