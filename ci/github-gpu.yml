@@ -1,5 +1,5 @@
-# Grades each push, with speed, on your own runner with a GPU. Copy it to .github/workflows/grade.yml.
-# Whoever can push can run any command on that runner: read docs/ci.md first.
+# Grades each push, with speed, on your own GPU. Copy it to .github/workflows/grade.yml.
+# Whoever can push can run any command on the runner: read docs/ci.md first.
 # The variable WARPLAB_URL is the address of the course's package.
 name: grade
 

@@ -1,4 +1,4 @@
-# Grades each push in the simulator, on a runner of GitHub's. Copy it to .github/workflows/grade.yml.
+# Grades each push in the simulator, on GitHub's runner. Copy it to .github/workflows/grade.yml.
 # The variable WARPLAB_URL is the address of the course's package; docs/ci.md says more.
 name: grade
 

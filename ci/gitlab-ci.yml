@@ -15,7 +15,8 @@ grade:
       course=$(mktemp -d)
       curl -fsSL "${WARPLAB_URL:?is not set}" | tar -xz -C "$course" --strip-components=1
       "$course/ci/prepare.sh" sim
-      "$course/grade" "${WARPLAB_LAB:-all}" --submission . --sim --format junit --output warplab.xml
+      "$course/grade" "${WARPLAB_LAB:-all}" --submission . --sim \
+        --format junit --output warplab.xml
   artifacts:
     when: always
     reports:

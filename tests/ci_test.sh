@@ -75,7 +75,7 @@ CUDA
 # ---- The checks
 
 check_yaml_is_well_formed() {
-    run 0 yamllint --strict -d '{extends: default, rules: {line-length: {max: 101}, document-start: disable}}' ci
+    run 0 yamllint --strict -d '{extends: default, rules: {line-length: {max: 100}, document-start: disable}}' ci
 }
 
 check_actionlint_accepts_the_workflows() {
@@ -92,7 +92,7 @@ check_a_zip_needs_one_lab() {
 }
 
 check_the_zip_sets_itself_up_and_has_no_solution() {
-    run 0 make gradescope LAB=04 ZIP="$WORK/autograder.zip"
+    run 0 make gradescope LAB=04 OUTPUT="$WORK/autograder.zip"
     said 'points to 70'
     mkdir -p "$AUTOGRADER"/{source,results}
     run 0 unzip "$WORK/autograder.zip" -d "$AUTOGRADER/source"

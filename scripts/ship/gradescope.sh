@@ -14,7 +14,7 @@ if [[ -z $lab ]]; then
     echo 'make: name one lab, as in make gradescope LAB=04' >&2
     exit 2
 fi
-zip=${ZIP:-build/gradescope-lab${lab%%-*}.zip}
+zip=${OUTPUT:-build/gradescope-lab${lab%%-*}.zip}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$scratch/top/tools"
