@@ -26,6 +26,8 @@ help:
 	@echo 'make handouts-instructor   the same, with walk-throughs, answers and typical mistakes'
 	@echo 'make bench-sim  measure the speed and the memory of the simulator itself'
 	@echo 'make class      install what is missing, and build ./grade class, for instructors'
+	@echo 'make test-slurm grade a made-up class through a private Slurm; needs root'
+	@echo 'make bench-class  measure the cost of a student, in classes of 20 and 200'
 	@echo 'make dist       pack the course for students (LABS="01 04": only those)'
 	@echo 'make install    install a shared, read-only grade under PREFIX (make uninstall removes it)'
 	@echo 'make gradescope LAB=04   pack one lab as an autograder for Gradescope'
@@ -47,6 +49,8 @@ SETUP_test-gpu := cuda
 SETUP_lint := cuda test lint class
 SETUP_format := cuda lint
 SETUP_class := cuda class
+SETUP_bench-class := cuda class
+SETUP_test-slurm := cuda class slurm
 $(foreach goal,$(filter handout%,$(MAKECMDGOALS)),$(eval SETUP_$(goal) := cuda handouts))
 
 ifneq ($(filter-out help clean uninstall new-lab,$(MAKECMDGOALS)),)

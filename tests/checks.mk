@@ -29,12 +29,13 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	    $$program || failed=1; \
 	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
-test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance
+test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance build/bin/class build/tests/fake_cudart.so
 	@for program in $(INSTRUCTOR_TESTS); do $$program || exit; done
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
 	@tests/handouts_test.sh
 	@tests/ci_test.sh
+	@tests/class_test.sh
 	@tests/package_test.sh
 
 test-gpu: $(PROGRAMS) conformance

@@ -17,3 +17,9 @@ class: $(PROGRAMS) build/bin/class
 CLASS_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/class_*_test.c))
 $(CLASS_TESTS): $(CLASS)
 $(CLASS_TESTS): private LIBS += $(CLASS_LIBS)
+
+test-slurm: class
+	@tests/slurm_test.sh
+
+bench-class: class
+	@tests/class/bench.sh

@@ -20,7 +20,7 @@ static const struct {
     {"--only", "ID", MEMBER(only), "grade this student again, and nobody else"},
     {"--gpu", NULL, MEMBER(gpu), "on GPUs, or exit 3"},
     {"--sim", NULL, MEMBER(sim), "in the simulator, even if there is a GPU"},
-    {"--jobs", "N", MEMBER(jobs), "students compiled and simulated at a time, on each machine"},
+    {"--jobs", "N", MEMBER(jobs), "students compiled and simulated at a time, on a machine"},
     {"--slurm", NULL, MEMBER(slurm), "as a job array; options for sbatch go last, after --"},
     {"--unconfined", NULL, MEMBER(unconfined), "run the students' code with your own rights"},
     {"--help", NULL, MEMBER(help), "print this"},

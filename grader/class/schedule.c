@@ -51,8 +51,6 @@ static Strings grade_command(const Schedule *all, Slot *slot)
     const Machine *machine = batch->machine;
     const ClassRun *run = &batch->run;
     Strings words = {0};
-    if (only_prepares(all, slot)) // a card's host thread goes first
-        LIST_PUSH(pool, &words, "nice");
     words_append(pool, &words,
                  WORDS(course_path(pool, &machine->course, "grade"), run->lab_folder, "--file",
                        run->lab->source, "--rubric", run_rubric_copy(pool, run), "--seed",
@@ -248,7 +246,9 @@ Error schedule_batch(Pool *pool, const Batch *batch, Strings cards)
 
     for (size_t i = 0; i < cards.count; i++)
         LIST_PUSH(pool, &all.slots, (Slot){cards.at[i]});
-    for (int jobs = batch->jobs ? batch->jobs : parallel_cores(); jobs > 0; jobs--)
+    // Preparing runs two compilers at once, and more would hold up the host's side of the cards.
+    int enough = cards.count ? (parallel_cores() + 1) / 2 : parallel_cores();
+    for (int jobs = batch->jobs ? batch->jobs : enough; jobs > 0; jobs--)
         LIST_PUSH(pool, &all.slots, (Slot){0});
     struct pollfd *watched = pool_alloc(pool, all.slots.count * sizeof *watched);
     while (!error && all.done < batch->students.count && !(error = fill_slots(&all)))

@@ -1,0 +1,138 @@
+#!/usr/bin/env bash
+# Grades a made-up class of $COUNT through a real Slurm, with one task requeued, and compares the
+# gradebook with a local run's. The Slurm is private: it has its own configuration, key and state,
+# and its own network, which is 127.0.0.1 alone. All its processes end with this script.
+# $LOCAL_RUN may name a run of that class that class/bench.sh kept, to save making one.
+# shellcheck disable=SC2317 # the checks are called by name
+set -uo pipefail
+REPOSITORY=$(cd "$(dirname "$0")/.." && pwd) || exit 2
+readonly COUNT=${COUNT:-39} LOCAL_RUN=${LOCAL_RUN:-local} MAX_ARRAY_SIZE=3
+readonly NAMESPACES=(--net --uts --pid --mount-proc --fork --kill-child)
+
+if [[ ${1:-} != --inside ]]; then
+    if ((EUID != 0)) || ! unshare "${NAMESPACES[@]}" true; then
+        echo 'make test-slurm needs root, with the right to make namespaces, to start a Slurm.' >&2
+        exit 3
+    fi
+    WORK=$(mktemp -d) || exit 2
+    trap 'rm -rf "$WORK"' EXIT
+    unshare "${NAMESPACES[@]}" "$REPOSITORY/tests/slurm_test.sh" --inside "$WORK"
+    exit
+fi
+
+# Only the first process of the new namespaces may go on to name the host.
+(($$ == 1)) || exit 2
+# shellcheck source=tests/class/checks.sh
+source "$REPOSITORY/tests/class/checks.sh"
+WORK=$2
+cd "$WORK" || exit 2
+export SLURM_CONF=$WORK/slurm.conf PATH=$PATH:/usr/sbin
+# Nothing in this name may be read by a shell, or by sbatch's patterns for file names.
+RUN="$WORK/it's \$(touch injected) 100%j"
+
+start_slurm() {
+    hostname localhost && ip link set lo up && chmod 755 "$WORK" && mkdir state spool || return
+    cat >"$SLURM_CONF" <<CONF
+ClusterName=warplab
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=16817
+SlurmdPort=16818
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+AuthInfo=socket=$WORK/munge.socket,cred_expire=5
+StateSaveLocation=$WORK/state
+SlurmdSpoolDir=$WORK/spool
+SlurmctldPidFile=$WORK/slurmctld.pid
+SlurmdPidFile=$WORK/slurmd.pid
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SlurmdParameters=config_overrides
+MailProg=/bin/true
+MpiDefault=none
+MaxArraySize=$MAX_ARRAY_SIZE
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+PartitionName=course Nodes=localhost
+CONF
+    (umask 077 && head -c 128 /dev/urandom >munge.key)
+    munged --force --socket="$WORK/munge.socket" --key-file="$WORK/munge.key" \
+        --pid-file="$WORK/munge.pid" --seed-file="$WORK/munge.seed" --log-file="$WORK/munge.log" || return
+    slurmctld -D >>output 2>&1 &
+    slurmd -D -N localhost >>output 2>&1 &
+    await is_idle
+}
+
+is_idle() {
+    [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]
+}
+
+queue_is_empty() {
+    [[ -z $(squeue -h) ]]
+}
+
+# class CLASS FOLDER FLAG...
+class() {
+    "$REPOSITORY/grade" class lab04 "$1/submissions" --output "$2" --rubric "$1/rubric.conf" \
+        --seed 7 --sim "${@:3}"
+}
+
+# The first task has the first student, and is requeued once it has a result to keep.
+requeue_first_task() {
+    await test -e "$RUN/results/student0001/0001.records" || return
+    local task
+    task=$(squeue -h -r -o %i | grep '_0$')
+    scontrol requeue "$task" && await is_pending "$task" && scontrol update JobId="$task" StartTime=now
+}
+
+is_pending() {
+    [[ $(squeue -h -j "$1" -o %T) == PENDING ]]
+}
+
+# jobs_with PATTERN: how many of the tasks that Slurm remembers match.
+jobs_with() {
+    scontrol -o show job | grep -cE -- "$1"
+}
+
+test_class() {
+    "$REPOSITORY/tests/class/make_class.sh" "$COUNT" made
+    requeue_first_task >requeue.log 2>&1 &
+    local requeuer=$!
+    check "a class of $COUNT is graded" exits 3 "with $MAX_ARRAY_SIZE tasks" \
+        class made "$RUN" --slurm -- --partition=course --comment 'two words'
+    wait "$requeuer"
+    check 'one task was requeued' test "$(jobs_with 'Restarts=1')" = 1
+    check "sbatch had the user's options" test "$(jobs_with 'Comment=two words')" = "$MAX_ARRAY_SIZE"
+    check 'everyone is graded once, as expected' exits 0 ' 0 not as expected' \
+        "$REPOSITORY/tests/class/check_class.sh" made "$RUN"
+    check "no shell read the folder's name" test -z "$(find . -name injected)"
+    check 'a second run submits nothing' exits 3 'Nobody needs grading' class made "$RUN" --slurm
+    class made "$LOCAL_RUN" >output 2>&1
+    check 'a local run is as expected too' exits 0 ' 0 not as expected' \
+        "$REPOSITORY/tests/class/check_class.sh" made "$LOCAL_RUN"
+    check 'and has the same gradebook' cmp "$RUN/gradebook.csv" "$LOCAL_RUN/gradebook.csv"
+}
+
+has_job() {
+    ! queue_is_empty
+}
+
+test_failures() {
+    "$REPOSITORY/tests/class/make_class.sh" 1 one
+    check "sbatch's refusal is passed on" exits 3 'nvalid partition' \
+        class one refused --slurm -- --partition=absent
+    check 'a task that fails is found by its missing result' exits 3 'names no card' \
+        env CUDA_VISIBLE_DEVICES= "$REPOSITORY/grade" class lab04 one/submissions --output cardless \
+        --gpu --slurm -- --partition=course
+    "$REPOSITORY/grade" class lab04 one/submissions --output left --seed 7 \
+        --slurm -- --partition=course --hold >output 2>&1 &
+    local pid=$!
+    await has_job
+    kill -KILL "$pid"
+    wait "$pid" 2>/dev/null
+    check 'a run takes over from a killed one' exits 0 '[1/1]' class one left
+    check 'and cancels its job' await queue_is_empty
+}
+
+check 'a private Slurm starts' start_slurm
+((failed == 0)) && test_class && test_failures
+summarise
