@@ -29,7 +29,7 @@ test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	    $$program || failed=1; \
 	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
-test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance build/bin/class build/tests/fake_cudart.so
+test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance build/bin/class
 	@for program in $(INSTRUCTOR_TESTS); do $$program || exit; done
 	@tests/conformance/run.sh --sim-only
 	@PART=rest tests/course_test.sh --sim
