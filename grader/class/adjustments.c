@@ -48,8 +48,8 @@ static Error find_student(Pool *pool, const Roster *roster, const char *text,
                            text_join(pool, ids, ", "));
     return ids.count ? NULL
                      : pool_format(pool,
-                                   "no submission has the id or name `%s`. The ids are in the "
-                                   "first column of gradebook.csv.",
+                                   "no submission has the id or name `%s`. Copy an id or a folder "
+                                   "from gradebook.csv.",
                                    text);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t size; // as claimed
     struct archive *archive;
     const char *disk_path;
+    uint64_t header_bytes; // in a tar, where they may be vast and are unpacked like the rest
 } Entry;
 
 typedef enum { WALK_ON, WALK_SKIP_FOLDER, WALK_STOP } WalkStep;

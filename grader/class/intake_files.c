@@ -106,7 +106,8 @@ static const char *charge(Pool *pool, const Place *place, const Entry *entry)
     uint64_t limit = (uint64_t)INTAKE_MAX_UNPACKED_MIB << 20;
     // What lies on the disk or in the export's own zip costs nothing until it is read.
     if (place->depth || name_is_archive(place->path))
-        handin->unpacked_bytes += entry->size > limit ? limit + 1 : entry->size;
+        handin->unpacked_bytes +=
+            entry->header_bytes + (entry->size > limit ? limit + 1 : entry->size);
     if (handin->unpacked_bytes > limit)
         return pool_format(pool, "it unpacks to more than %d MiB", INTAKE_MAX_UNPACKED_MIB);
     if (++handin->files > INTAKE_MAX_FILES)
@@ -169,9 +170,9 @@ void handin_take(Pool *pool, const Lab *lab, Handin *handin, const Entry *entry,
 
 Handin *handin_at(Handins handins, const char *place)
 {
-    for (size_t i = 0; i < handins.count; i++)
-        if (text_equal(handins.at[i].place, place))
-            return &handins.at[i];
+    for (Handin *handin = handins.at; handins.count--; handin++)
+        if (text_equal(handin->place, place))
+            return handin;
     return NULL;
 }
 

@@ -93,6 +93,9 @@ static Error walk_archive(Pool *pool, struct archive *archive, int status, bool 
             break;
         Pool own = {0};
         Entry entry = entry_of(&own, archive, header);
+        if ((archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
+            entry.header_bytes = (uint64_t)(archive_filter_bytes(archive, 0) -
+                                            archive_read_header_position(archive));
         if (!entry.path && count_hidden)
             entry.path = "";
         if (entry.path)

@@ -64,9 +64,8 @@ static Samples figures(const Page *page, int task, bool speedups)
     Samples values = {0};
     for (size_t i = 0; i < page->grades.count; i++) {
         const Grade *grade = &page->grades.at[i];
-        double value = speedups            ? grade->speedups[task]
-                       : task == WHOLE_LAB ? grade->total
-                                           : grade->tasks[task];
+        double value =
+            task == WHOLE_LAB ? grade->total : (speedups ? grade->speedups : grade->tasks)[task];
         if (speedups ? value > 0 : !isnan(value))
             LIST_PUSH(page->pool, &values, value);
     }

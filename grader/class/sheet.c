@@ -30,7 +30,7 @@ static bool is_header(Pool *pool, const Table *table)
     while (next < table->rows.count && table_row_is_blank(pool, table, next))
         next++;
     return next < table->rows.count && *table_cell(pool, table, table->header, 3) &&
-           *table_cell(pool, table, next, 0) && table->rows.at[next].cells.count > 3 &&
+           *table_cell(pool, table, table->header, 0) && table->rows.at[next].cells.count > 3 &&
            is_participant(table_cell(pool, table, next, 0));
 }
 
@@ -66,7 +66,7 @@ static Error find_canvas_column(Pool *pool, const ClassRun *run, Sheet *sheet)
 {
     const Table *table = &sheet->table;
     Strings all = {0}, fitting = {0};
-    for (size_t i = sheet->identity_columns; i < table->rows.at[table->header].cells.count; i++) {
+    for (size_t i = 0; i < table->rows.at[table->header].cells.count; i++) {
         const char *title = table_cell(pool, table, table->header, i);
         const char *bare = pool_copy(pool, title, assignment_length(title));
         if (*bare)
@@ -86,21 +86,22 @@ static Error find_canvas_column(Pool *pool, const ClassRun *run, Sheet *sheet)
                        text_join(pool, fitting.count ? fitting : all, ", "));
 }
 
-// Rows with no ID stand above the students: the posting policy, and the points possible.
+// Rows with no ID stand above the students: the posting policy, and the points possible, which are
+// known by their number since their label may be translated.
 static Error read_canvas(Pool *pool, const ClassRun *run, Sheet *sheet, size_t *maximum_row)
 {
     const Table *table = &sheet->table;
     sheet->id_column = (size_t)table_column(pool, table, "ID");
     sheet->name_column = sheet->id_column - 1;
     sheet->identity_columns = (size_t)table_column(pool, table, "Section");
-    for (; sheet->first_row < table->rows.count; sheet->first_row++) {
+    Error error = find_canvas_column(pool, run, sheet);
+    for (; !error && sheet->first_row < table->rows.count; sheet->first_row++) {
         if (*table_cell(pool, table, sheet->first_row, sheet->id_column))
             break;
-        for (size_t i = 0; i < sheet->id_column; i++)
-            if (!strcasecmp(table_cell(pool, table, sheet->first_row, i), "Points Possible"))
-                *maximum_row = sheet->first_row;
+        if (strpbrk(table_cell(pool, table, sheet->first_row, sheet->grade_column), DIGITS))
+            *maximum_row = sheet->first_row;
     }
-    return find_canvas_column(pool, run, sheet);
+    return error;
 }
 
 // In every row: a grade or a blank, the same maximum, and then a word (whether it may be changed).
@@ -119,7 +120,7 @@ static bool has_grade_shape(Pool *pool, const Sheet *sheet, size_t column)
             return false;
         maximum = number;
     }
-    return maximum > 0;
+    return maximum > 0 && *table_cell(pool, table, table->header, column);
 }
 
 static Error read_moodle(Pool *pool, const ClassRun *run, Sheet *sheet, size_t *maximum_row)
@@ -156,7 +157,7 @@ static Error read_maximum(Pool *pool, const ClassRun *run, Sheet *sheet, size_t 
     const char *cell =
         row ? table_cell(pool, table, row, titled > 0 ? (size_t)titled : column) : "";
     sheet->decimal_comma = strchr(cell, ',') || (table->separator == ';' && !strchr(cell, '.'));
-    if (row && (*cell || sheet->platform == PLATFORM_MOODLE) && !cell_to_number(cell, &maximum))
+    if (row && !cell_to_number(cell, &maximum))
         return table_error(pool, table, row,
                            "the maximum `%s` is not a number with at most two decimals", cell);
     sheet->scale = 1;

@@ -23,7 +23,9 @@ static Seats seats_of(Pool *pool, const Sheet *sheet)
     for (size_t row = sheet->first_row; row < table->rows.count; row++) {
         Seat seat = {row, table_cell(pool, table, row, sheet->id_column),
                      table_cell(pool, table, row, sheet->name_column)};
+        // Without Moodle's word before it, or a spreadsheet's .0 after it.
         seat.id += strcspn(seat.id, "0123456789");
+        seat.id = pool_copy(pool, seat.id, strspn(seat.id, "0123456789"));
         for (size_t i = 0; i < sheet->identity_columns; i++)
             LIST_PUSH(pool, &seat.identities, table_cell(pool, table, row, i));
         if (*seat.id)

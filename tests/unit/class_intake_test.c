@@ -277,13 +277,19 @@ static void a_bomb_costs_only_its_student(void **state)
         layers[i] = layer;
     for (int i = 0; i < INTAKE_MAX_NESTING; i++)
         deep = packed("nested.zip", FILES(deep));
+    // A tar keeps a long link in its header, which no entry's size counts.
+    File *links = pool_alloc(pool, (2 * INTAKE_MAX_UNPACKED_MIB + 1) * sizeof *links);
+    const char *far = memset(pool_alloc(pool, PIECE / 2 + 1), 'x', PIECE / 2);
+    for (int i = 0; i < 2 * INTAKE_MAX_UNPACKED_MIB; i++)
+        links[i] = (File){"link", .link = far};
     File cut = packed("cut.zip", FILES({"reduce.cu", "c"}));
     cut.length -= 30;
-    collect(FILES(packed("many.zip", many), packed("wide.zip", layers), deep, cut,
-                  packed("deep.zip", FILES(deep)), {"big/reduce.cu", zeros, PIECE + 1},
-                  {"fine/reduce.cu", "f"}));
+    collect_zip(FILES(packed("many.zip", many), packed("wide.zip", layers), deep, cut,
+                      packed("headers.tgz", links), packed("deep.zip", FILES(deep)),
+                      {"big/reduce.cu", zeros, PIECE + 1}, {"fine/reduce.cu", "f"}));
     has_problem("many", "more than 20000 files");
     has_problem("wide", "more than 256 MiB");
+    has_problem("headers", "more than 256 MiB");
     has_problem("deep", "nested more than 3 deep");
     has_problem("big", "the limit is 1 MiB");
     has_problem("cut", "unreadable: cut.zip");

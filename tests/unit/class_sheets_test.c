@@ -213,6 +213,13 @@ static void a_canvas_sheet_changes_in_one_column(void **state)
     assert_contains(written("class.html"), "90 points to the sheet&#39;s 10");
 }
 
+static void a_canvas_sheet_may_be_translated_and_reformatted(void **state)
+{
+    hand_in("1", "ana", right());
+    assert_contains(filled("canvas.csv", CANVAS "Mögliche Punkte,,,,1,45\nAna,1.0,a,A,,\n"),
+                    "Ana,1.0,a,A,,45\n");
+}
+
 static void a_translated_moodle_sheet_keeps_its_form(void **state)
 {
     roster.platform = PLATFORM_MOODLE;
@@ -262,6 +269,7 @@ static void a_sheet_that_cannot_be_used_is_refused(void **state)
     is_refused(path, "Student,ID,Section,lab09 (1),Sample (2)\n", "several columns fit");
     is_refused(path, CANVAS "Points Possible,,,,1,0.00\n", ":2: the maximum is 0 here");
     is_refused(path, CANVAS "Points Possible,,,,1,1.000\n", ":2: the maximum `1.000`");
+    is_refused(path, MOODLE ",,,points,points\nParticipant 1,Ana,,,,90,Yes\n", "neither");
     is_refused(path, MOODLE "Participant 1,Ana,,,,90,Yes\n", "the submissions are from Canvas");
     is_refused(batch.run.sheet = "run/canvas.csv", CANVAS, "where the filled-in copy goes");
 }
@@ -290,6 +298,7 @@ int main(void)
         TEST(adjustments_are_read_as_people_save_them),
         TEST(a_bad_adjustment_names_its_line_and_cause),
         TEST(a_canvas_sheet_changes_in_one_column),
+        TEST(a_canvas_sheet_may_be_translated_and_reformatted),
         TEST(a_translated_moodle_sheet_keeps_its_form),
         TEST(moodle_ids_must_agree_with_names),
         TEST(folders_and_groups_match_a_sheet_by_login),
