@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Grades a made-up class of $COUNT through a real Slurm, with one task requeued, and compares the
 # gradebook with a local run's. The Slurm is private: it has its own configuration, key and state,
-# and its own network, which is 127.0.0.1 alone. All its processes end with this script.
+# and its own network, which is loopback alone. All its processes end with this script.
 # $LOCAL_RUN may name a run of that class that class/bench.sh kept, to save making one.
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
@@ -22,6 +22,7 @@ fi
 
 # Only the first process of the new namespaces may go on to name the host.
 (($$ == 1)) || exit 2
+trap 'exit 130' INT TERM
 # shellcheck source=tests/class/checks.sh
 source "$REPOSITORY/tests/class/checks.sh"
 WORK=$2
@@ -31,7 +32,9 @@ export SLURM_CONF=$WORK/slurm.conf PATH=$PATH:/usr/sbin
 RUN="$WORK/it's \$(touch injected) 100%j"
 
 start_slurm() {
-    hostname localhost && ip link set lo up && chmod 755 "$WORK" && mkdir state spool || return
+    # getaddrinfo gives Slurm no IPv4 address on a host that has none but 127.0.0.1.
+    ip link set lo up && ip address add 127.0.0.2/8 dev lo || return
+    hostname localhost && chmod 755 "$WORK" && mkdir state spool || return
     cat >"$SLURM_CONF" <<CONF
 ClusterName=warplab
 SlurmctldHost=localhost(127.0.0.1)
@@ -97,7 +100,7 @@ test_class() {
     "$REPOSITORY/tests/class/make_class.sh" "$COUNT" made
     requeue_first_task >requeue.log 2>&1 &
     local requeuer=$!
-    check "a class of $COUNT is graded" exits 3 "with $MAX_ARRAY_SIZE tasks" \
+    check "a class of $COUNT is graded" exits 3 "with no grade: $(grep -c missing made/expected.txt)" \
         class made "$RUN" --slurm -- --partition=course --comment 'two words'
     wait "$requeuer"
     check 'one task was requeued' test "$(jobs_with 'Restarts=1')" = 1

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 
 #define RUN_FORMAT "1"
 enum { FRESH_SEEDS = 1000000, MAX_RUBRIC_BYTES = 1 << 20 };
@@ -114,6 +115,8 @@ Error run_folder_open(Pool *pool, const ClassOptions *options, const char *lab,
     Error error = folder_make(pool, options->output);
     if (error || (error = path_resolve(pool, options->output, &folder->path)))
         return error;
+    if (is_new) // grades are private, and a confinement by user alone relies on the mode
+        chmod(folder->path, 0700);
     if ((error = check_place(pool, folder, submissions)) && is_new)
         remove(folder->path); // or it would pass for a student's
     if (error || (error = lock(pool, folder)))

@@ -193,19 +193,17 @@ static Error await_slots(Schedule *all, struct pollfd *watched)
     return error;
 }
 
-// Once, or each of the first gradings would compile these, some while holding a card. A failure
-// is left for the gradings to report.
-static void build_shared_files(Pool *pool, const Batch *batch)
+// Or the first gradings would compile them while holding a card. A failure is theirs to report.
+static void build_rivals(Pool *pool, const Batch *batch)
 {
     static const LabFile RIVALS[] = {FILE_REFERENCE, FILE_BASELINE, FILE_TUNED};
     bool timed = false;
     for (size_t i = 0; i < LAB_MAX_TASKS; i++)
         timed |= batch->machine->has_card && batch->run.rubric->tasks[i].speed_points > 0;
     LIST(BuildSpec) specs = {0};
-    LIST_PUSH(pool, &specs, device_helpers_spec(pool, batch->machine));
     for (size_t i = 0; timed && i < COUNT_OF(RIVALS); i++)
         LIST_PUSH(pool, &specs, lab_file_spec(pool, batch->machine, &batch->lab, RIVALS[i]));
-    progress_show("compiling the lab");
+    progress_show("compiling the reference and the baseline");
     compile_all(pool, batch->machine, specs.at, specs.count);
 }
 
@@ -242,7 +240,7 @@ Error schedule_batch(Pool *pool, const Batch *batch, Strings cards)
            cards.count ? pool_format(pool, "%s (card %s)", batch->machine->card_name,
                                      text_join(pool, cards, ", "))
                        : "the simulator");
-    build_shared_files(pool, batch);
+    build_rivals(pool, batch);
 
     for (size_t i = 0; i < cards.count; i++)
         LIST_PUSH(pool, &all.slots, (Slot){cards.at[i]});

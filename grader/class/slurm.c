@@ -15,8 +15,9 @@
 // A task waits in the queue and looks for its card, which one student alone would not repay.
 enum { STUDENTS_A_TASK = 8, MAX_LOG_BYTES = 1 << 20 };
 
-// All that varies reaches the script as arguments, so no shell ever reads it.
-static const char SCRIPT[] = "#!/bin/sh\nexec \"$@\"\n";
+// All that varies reaches the script as arguments, so no shell ever reads it. It opens its own log,
+// since Slurm takes a % or a backslash anywhere in the path of --output for part of a pattern.
+static const char SCRIPT[] = "#!/bin/sh\nexec \"$@\" >>\"task-$SLURM_ARRAY_TASK_ID.log\" 2>&1\n";
 
 static Error read_max_array_size(Pool *pool, const Course *course, long long *size)
 {
@@ -67,11 +68,10 @@ static void count_results(const void *context)
 static Strings sbatch_command(Pool *pool, const Batch *batch, Strings options, const char *script)
 {
     Strings words = {0};
-    words_append(pool, &words, WORDS("sbatch", "--requeue"));
+    words_append(pool, &words, WORDS("sbatch", "--requeue", "--output=/dev/null"));
     words_append(pool, &words, options);
     words_append(pool, &words,
-                 WORDS("--wait", "--open-mode=append", "--output=task-%a.log", "--chdir",
-                       batch_folder(pool, batch), "--job-name", batch->name,
+                 WORDS("--wait", "--chdir", batch_folder(pool, batch), "--job-name", batch->name,
                        pool_format(pool, "--array=0-%zu", batch->tasks - 1), script,
                        course_path(pool, &batch->machine->course, "build/bin/class"), TASK_FLAG,
                        batch->run.folder, batch->name));
