@@ -77,7 +77,8 @@ static const char *const EXCLUSIVE[] = {
     "--watch --hint --reference --tuned",
     "--task --from-records",
     "--card --sim --from-records",
-    "--prepare --prepared --explain --sanitize --debug --watch --task",
+    "--prepare --prepared --explain --sanitize --debug --watch",
+    "--prepare --prepared --task",
 };
 
 static const Flag *find_flag(const char *name)
