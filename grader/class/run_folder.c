@@ -56,7 +56,8 @@ static Error check_place(Pool *pool, const RunFolder *folder, const char *submis
 static Error lock(Pool *pool, const RunFolder *folder)
 {
     const char *path = pool_format(pool, "%s/.lock", folder->path);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    static int fd; // stays open
+    fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
         return NULL;
     return errno == EWOULDBLOCK
