@@ -12,15 +12,16 @@
 enum {
     BLOCK_THREADS = 512,
     THREAD_QUADS = 4, // 16-byte loads that a thread of the pass has in flight
-    FINISH_THREADS = 1024,
-    FINISH_LOADS = 8,   // 4-byte loads that a thread of the finishing block has in flight
-    MAX_INSERTIONS = 8, // for more candidates than this, a warp sorts
+    TILE_QUADS = BLOCK_THREADS * THREAD_QUADS,
+    WAVES = 2,         // of resident blocks: with more than one, faster multiprocessors take more
+    FINISH_LOADS = 16, // 4-byte loads that a thread of the finishing block has in flight
+    MAX_SURVIVORS = 256,
+    NO_GROUP = -1,
     WARP_LANES = 32,
     BLOCK_WARPS = BLOCK_THREADS / WARP_LANES,
-    FINISH_WARPS = FINISH_THREADS / WARP_LANES,
 };
-static_assert((FINISH_WARPS & (FINISH_WARPS - 1)) == 0, "the warps' lists are merged in pairs");
-static_assert((int)MAX_K <= WARP_LANES, "a list has one slot a lane");
+static_assert((int)MAX_K <= WARP_LANES, "k lanes set a threshold, and a block has k warps");
+static_assert(WARP_LANES / 4 % THREAD_QUADS == 0, "a warp visits whole batches");
 
 static const unsigned ALL_LANES = 0xffffffff;
 
@@ -56,30 +57,34 @@ static void launch_early(void (*kernel)(Parameters...), int blocks, int threads,
 
 // ---- The pass over the input
 
-// As many blocks as the card runs at once, unless fewer can load the input in one go.
+// WAVES times the blocks that the card runs at once, unless fewer can load the input in one go.
 static int pass_blocks(int n)
 {
     int device, multiprocessors, threads;
     CUDA_CHECK(cudaGetDevice(&device));
     CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
     CUDA_CHECK(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, device));
-    int enough = (n - 1) / (4 * THREAD_QUADS * BLOCK_THREADS) + 1;
-    return min(enough, multiprocessors * (threads / BLOCK_THREADS));
+    int enough = (n - 1) / (4 * TILE_QUADS) + 1;
+    return min(enough, WAVES * multiprocessors * (threads / BLOCK_THREADS));
 }
 
-// Widens low and high by this thread's whole quads: thread t has quads t, t + threads, and so on.
+static __device__ int first_quad()
+{
+    return blockIdx.x * TILE_QUADS + threadIdx.x;
+}
+
+// Widens low and high by this thread's whole quads. The blocks take tiles in turn, and a thread's
+// quads in a tile lie BLOCK_THREADS apart.
 static __device__ void scan_share(const int *d_in, int quads, int &low, int &high)
 {
-    int threads = gridDim.x * BLOCK_THREADS;
 #pragma unroll 1 // more loads in flight would cost registers, and so resident blocks
-    for (int i = blockIdx.x * BLOCK_THREADS + threadIdx.x; i < quads; i += THREAD_QUADS * threads) {
-        // Past the end, the first quad is loaded again: that changes no extreme and needs no
-        // branch.
+    for (int i = first_quad(); i < quads; i += gridDim.x * TILE_QUADS) {
         int4 loaded[THREAD_QUADS];
 #pragma unroll
-        for (int j = 0; j < THREAD_QUADS; j++)
-            loaded[j] =
-                __ldcs((const int4 *)d_in + (i + j * threads < quads ? i + j * threads : i));
+        for (int j = 0; j < THREAD_QUADS; j++) {
+            int quad = i + j * BLOCK_THREADS; // past the end, quad i again changes no extreme
+            loaded[j] = __ldcs((const int4 *)d_in + (quad < quads ? quad : i));
+        }
 #pragma unroll
         for (int4 quad : loaded) {
             low = min(low, min(min(quad.x, quad.y), min(quad.z, quad.w)));
@@ -147,166 +152,164 @@ void min_max(const int *d_in, int n, int *d_min, int *d_max, void *)
     launch_early(find_extremes, blocks, BLOCK_THREADS, d_in, n, d_min, d_max);
 }
 
-// ---- Lists. A warp holds one in a register, largest in lane 0, and all its lanes call these.
-// The finishing block runs once, on a cold instruction cache, so the long ones are not inlined.
-
-// One step of a sorting network: of two lanes that differ by `mask`, the lower gets the larger.
-static __device__ int order_pair(int value, int mask, int top_bit)
-{
-    int other = __shfl_xor_sync(ALL_LANES, value, mask);
-    return threadIdx.x & top_bit ? min(value, other) : max(value, other);
-}
-
-static __device__ __noinline__ int warp_sort(int value)
-{
-#pragma unroll
-    for (int run = 2; run <= WARP_LANES; run *= 2) {
-        value = order_pair(value, run - 1, run / 2); // against the other half, mirrored
-#pragma unroll
-        for (int distance = run / 4; distance > 0; distance /= 2)
-            value = order_pair(value, distance, distance);
-    }
-    return value;
-}
-
-// The 32 largest of two lists, of which one comes mirrored.
-static __device__ int warp_merge(int list, int mirrored)
-{
-    list = max(list, mirrored);
-#pragma unroll
-    for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
-        list = order_pair(list, distance, distance);
-    return list;
-}
-
-// Takes in those of the lanes' values that change the list's first k slots.
-static __device__ __noinline__ int warp_offer(int list, int value, int k)
-{
-    unsigned candidates = __ballot_sync(ALL_LANES, value > __shfl_sync(ALL_LANES, list, k - 1));
-    if (__popc(candidates) > MAX_INSERTIONS)
-        return warp_merge(list, __shfl_xor_sync(ALL_LANES, warp_sort(value), WARP_LANES - 1));
-    for (; candidates; candidates &= candidates - 1) {
-        int entering = __shfl_sync(ALL_LANES, value, __ffs(candidates) - 1);
-        int above = __shfl_up_sync(ALL_LANES, list, 1);
-        list = max(list, threadIdx.x % WARP_LANES == 0 ? entering : min(entering, above));
-    }
-    return list;
-}
-
-// All the finishing threads call, and every warp gets the merged list.
-static __device__ __noinline__ int block_merge(int list)
-{
-    __shared__ int lists[FINISH_WARPS][WARP_LANES];
-    int lane = threadIdx.x % WARP_LANES, warp = threadIdx.x / WARP_LANES;
-#pragma unroll 1
-    for (int half = FINISH_WARPS / 2; half > 0; half /= 2) {
-        if (warp / half == 1)
-            lists[warp][WARP_LANES - 1 - lane] = list;
-        __syncthreads(); // or a row could be read before its warp has written it
-        if (warp < half)
-            list = warp_merge(list, lists[warp + half][lane]);
-    }
-    // Row 0 is next written behind the barriers of the next call, so every warp has read it by
-    // then.
-    if (warp == 0)
-        lists[0][lane] = list;
-    __syncthreads(); // or row 0 could be read early, or the next call overwrite a row still in use
-    return lists[0][lane];
-}
-
 // ---- top_k
-
-// All the finishing threads call. Offers value_at(0) to value_at(count - 1) to the warps' lists.
-template <typename ValueAt>
-static __device__ int block_top(int list, int count, int k, ValueAt value_at)
-{
-    int lane = threadIdx.x % WARP_LANES;
-    for (int i = threadIdx.x; i - lane < count; i += FINISH_LOADS * FINISH_THREADS) {
-        int loaded[FINISH_LOADS];
-#pragma unroll
-        for (int j = 0; j < FINISH_LOADS; j++)
-            loaded[j] = i + j * FINISH_THREADS < count ? value_at(i + j * FINISH_THREADS) : INT_MIN;
-#pragma unroll
-        for (int j = 0; j < FINISH_LOADS; j++)
-            if (i - lane + j * FINISH_THREADS < count)
-                list = warp_offer(list, loaded[j], k);
-    }
-    return block_merge(list);
-}
-
-// The groups whose maximum is above the threshold: fewer than k.
-struct Chosen {
-    int count, groups[MAX_K];
-};
-
-// All the finishing threads call. Among groups group_at(0) to group_at(count - 1), raises the
-// threshold to the k-th largest maximum, returns it, and adds the groups above it to *chosen.
-template <typename GroupAt>
-static __device__ int choose_groups(const int *d_maxima, int count, GroupAt group_at, int k,
-                                    int threshold, Chosen *chosen)
-{
-    int list = block_top(threshold, count, k, [=](int i) { return d_maxima[group_at(i)]; });
-    threshold = __shfl_sync(ALL_LANES, list, k - 1);
-    for (int i = threadIdx.x; i < count; i += FINISH_THREADS)
-        if (d_maxima[group_at(i)] > threshold)
-            chosen->groups[atomicAdd(&chosen->count, 1)] = group_at(i);
-    __syncthreads(); // or *chosen could be read while it still grows
-    return threshold;
-}
 
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     find_maxima(const int *d_in, int n, int *d_thread_maxima, int *d_block_maxima)
 {
     __shared__ int warp_maxima[BLOCK_WARPS];
     let_next_kernel_start();
+    int quads = n / 4;
     int unused_low = INT_MAX, high = INT_MIN;
-    scan_share(d_in, n / 4, unused_low, high);
+    scan_share(d_in, quads, unused_low, high);
+    // The last, partial quad goes to the thread whose turn it is.
+    if (threadIdx.x == quads % BLOCK_THREADS && blockIdx.x == quads / TILE_QUADS % gridDim.x)
+        for (int i = 4 * quads; i < n; i++)
+            high = max(high, d_in[i]);
 
-    d_thread_maxima[blockIdx.x * BLOCK_THREADS + threadIdx.x] = high;
+    d_thread_maxima[first_quad()] = high; // so that its index tells where its elements lie
     high = block_max(high, warp_maxima);
     if (threadIdx.x == 0)
         d_block_maxima[blockIdx.x] = high;
 }
 
-static __global__ void __launch_bounds__(FINISH_THREADS)
-    finish_top(const int *d_in, int n, int k, int grid_blocks, const int *d_thread_maxima,
-               const int *d_block_maxima, int *d_top)
+// The blocks' maxima, the threads' maxima or the input. The index of a value in one level names a
+// group of the next: batches of THREAD_QUADS quads, within `span` of group * group_stride.
+struct Level {
+    const int *d_values;
+    int size, group_stride, span;
+    int quad_stride = 4, batch_stride = 4 * THREAD_QUADS;
+};
+
+struct Entry {
+    int value, index;
+};
+
+// The finishing block's shared memory for one level.
+struct Sieve {
+    int lane_maxima[WARP_LANES];
+    int found; // values above the threshold, of which `survivors` has the first
+    Entry survivors[MAX_SURVIVORS];
+    Entry top[MAX_K]; // the largest survivors, in order
+};
+
+// At least k elements reach the threshold, and all above it are in the groups of the k warps.
+struct Choice {
+    int threshold;
+    int group; // this warp's, or NO_GROUP
+};
+
+// Calls visit(value, index) for this lane's share of a group, and for some padding of INT_MIN.
+template <typename Visit>
+static __device__ void visit_group(const Level &level, int group, Visit visit)
 {
-    __shared__ Chosen blocks, threads;
-    if (threadIdx.x == 0) // the barriers in block_merge come before the first use
-        blocks.count = threads.count = 0;
-    int quads = n / 4, grid_threads = grid_blocks * BLOCK_THREADS;
-    int leftover = (int)threadIdx.x < n % 4 ? d_in[4 * quads + threadIdx.x] : INT_MIN;
+    int lane = threadIdx.x % WARP_LANES, quad = lane / 4;
+    int offset = quad / THREAD_QUADS * level.batch_stride + quad % THREAD_QUADS * level.quad_stride;
+    int step = WARP_LANES / 4 / THREAD_QUADS * level.batch_stride;
+    int start = group * level.group_stride;
+    int end = group == NO_GROUP ? start : min(start + level.span, level.size);
+#pragma unroll 1
+    for (int i = start + offset + lane % 4; i < end; i += FINISH_LOADS * step) {
+        int loaded[FINISH_LOADS];
+#pragma unroll
+        for (int j = 0; j < FINISH_LOADS; j++)
+            loaded[j] = i + j * step < end ? level.d_values[i + j * step] : INT_MIN;
+#pragma unroll
+        for (int j = 0; j < FINISH_LOADS; j++)
+            visit(loaded[j], i + j * step);
+    }
+}
+
+// All the finishing threads call. The k-th largest of the 32 lanes' maxima is a cheap threshold,
+// which seldom leaves many more than k values above it.
+static __device__ int rough_threshold(const Level &level, int group, int k, Sieve *sieve)
+{
+    int lane = threadIdx.x % WARP_LANES, high = INT_MIN;
+    visit_group(level, group, [&](int value, int) { high = max(high, value); });
+    atomicMax(&sieve->lane_maxima[lane], high);
+    __syncthreads(); // or a lane's maximum could be read while another warp still raises it
+
+    int own = sieve->lane_maxima[lane], reaching = 0;
+#pragma unroll 8
+    for (int other : sieve->lane_maxima)
+        reaching += other >= own;
+    return warp_max(reaching >= k ? own : INT_MIN);
+}
+
+// All the finishing threads call. A survivor's place is the number of survivors that beat it.
+static __device__ void rank_survivors(int count, int k, Sieve *sieve)
+{
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+        Entry entry = sieve->survivors[i];
+        int place = 0;
+#pragma unroll 4
+        for (int j = 0; j < count; j++) {
+            int other = sieve->survivors[j].value;
+            place += other > entry.value || (other == entry.value && j < i);
+        }
+        if (place < k)
+            sieve->top[place] = entry;
+    }
+}
+
+// All the finishing threads call. Finds the k largest values of the chosen groups, and chooses the
+// groups that they name. The levels share one copy of this code, since the cache is cold.
+static __device__ __noinline__ Choice narrow(Level level, Choice choice, int k, Sieve *sieve)
+{
+    int threshold = max(choice.threshold, rough_threshold(level, choice.group, k, sieve));
+    for (;;) {
+        visit_group(level, choice.group, [&](int value, int index) {
+            int slot = value > threshold ? atomicAdd(&sieve->found, 1) : MAX_SURVIVORS;
+            if (slot < MAX_SURVIVORS)
+                sieve->survivors[slot] = Entry{value, index};
+        });
+        __syncthreads(); // or the survivors could be ranked before all are there
+        int found = sieve->found, warp = threadIdx.x / WARP_LANES;
+        rank_survivors(min(found, MAX_SURVIVORS), k, sieve);
+        __syncthreads(); // or the top could be read before it is written
+
+        if (found >= k)
+            threshold = sieve->top[k - 1].value;
+        if (found <= MAX_SURVIVORS)
+            return Choice{threshold, warp < found ? sieve->top[warp].index : NO_GROUP};
+        // Some had no room. Those that had have raised the threshold, so fewer will pass it now.
+        if (threadIdx.x == 0)
+            sieve->found = 0;
+        __syncthreads(); // or the count could be cleared after a thread has added to it
+    }
+}
+
+// One block of k warps.
+static __global__ void __launch_bounds__(MAX_K *WARP_LANES)
+    finish_top(Level blocks, Level threads, Level elements, int k, int *d_top)
+{
+    __shared__ Sieve sieves[3];
+    int lane = threadIdx.x % WARP_LANES, warp = threadIdx.x / WARP_LANES;
+    for (int level = warp; level < 3; level += k) {
+        sieves[level].lane_maxima[lane] = INT_MIN;
+        if (lane == 0)
+            sieves[level].found = 0;
+    }
+    __syncthreads();        // or a sieve could be cleared after its first use
     wait_for_last_kernel(); // or the maxima could be read before they are written
 
-    auto block_at = [](int i) { return i; };
-    int threshold = choose_groups(d_block_maxima, grid_blocks, block_at, k, INT_MIN, &blocks);
-
-    auto thread_at = [&](int i) {
-        return blocks.groups[i / BLOCK_THREADS] * BLOCK_THREADS + i % BLOCK_THREADS;
-    };
-    threshold = choose_groups(d_thread_maxima, blocks.count * BLOCK_THREADS, thread_at, k,
-                              threshold, &threads);
-
-    int thread_quads = (quads + grid_threads - 1) / grid_threads;
-    auto element_at = [&](int i) {
-        int quad = threads.groups[i / 4 / thread_quads] + i / 4 % thread_quads * grid_threads;
-        return quad < quads ? d_in[4 * quad + i % 4] : INT_MIN;
-    };
-    int list = warp_offer(threshold, leftover, k);
-    list = block_top(list, threads.count * thread_quads * 4, k, element_at);
-    if ((int)threadIdx.x < k)
-        d_top[threadIdx.x] = list;
+    Choice choice = {INT_MIN, warp == 0 ? 0 : NO_GROUP};
+    choice = narrow(blocks, choice, k, &sieves[0]);
+    choice = narrow(threads, choice, k, &sieves[1]);
+    choice = narrow(elements, choice, k, &sieves[2]);
+    if (lane == 0)
+        d_top[warp] = choice.group == NO_GROUP ? choice.threshold : sieves[2].top[warp].value;
 }
 
 void top_k(const int *d_in, int n, int k, int *d_top, void *d_scratch)
 {
-    int blocks = pass_blocks(n);
-    int *d_thread_maxima = (int *)d_scratch;
-    int *d_block_maxima = d_thread_maxima + blocks * BLOCK_THREADS;
+    int blocks = pass_blocks(n), grid_quads = blocks * TILE_QUADS;
+    int *d_thread_maxima = (int *)d_scratch, *d_block_maxima = d_thread_maxima + grid_quads;
 
     find_maxima<<<blocks, BLOCK_THREADS>>>(d_in, n, d_thread_maxima, d_block_maxima);
     CUDA_CHECK(cudaGetLastError());
-    launch_early(finish_top, 1, FINISH_THREADS, d_in, n, k, blocks, d_thread_maxima, d_block_maxima,
-                 d_top);
+    launch_early(finish_top, 1, k * WARP_LANES, Level{d_block_maxima, blocks, 0, blocks},
+                 Level{d_thread_maxima, grid_quads, TILE_QUADS, BLOCK_THREADS},
+                 Level{d_in, n, 4, n, 4 * BLOCK_THREADS, 4 * grid_quads}, k, d_top);
 }

@@ -72,6 +72,21 @@ static void the_chart_is_drawn_to_scale(void **state)
     assert_contains(run(1, "%s", DRAW), "holds no output of ./grade bench");
 }
 
+// One lane meets only zeros, so the rough threshold lets through more than the sieve has room for.
+// None of the lab's own cases is sure to do that.
+static void the_tuned_top_k_survives_a_full_sieve(void **state)
+{
+    Text input;
+    FILE *out = text_open(&input);
+    for (int i = 0; i < 2047; i++)
+        fprintf(out, "%d ", i / 4 % 32 ? i : 0);
+    assert_contains(run(0,
+                        "\"$REPOSITORY/grade\" lab08 --tuned --sim --task top_k --args k=32 "
+                        "--input '%s'",
+                        text_close(&input, pool)),
+                    "1 case, no races");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +94,7 @@ int main(void)
         cmocka_unit_test(a_broken_record_changes_no_report),
         cmocka_unit_test(the_bench_names_the_cub_that_its_peer_was_built_with),
         cmocka_unit_test(the_chart_is_drawn_to_scale),
+        cmocka_unit_test(the_tuned_top_k_survives_a_full_sieve),
     };
     return cmocka_run_group_tests(tests, sandbox_open, sandbox_close);
 }
