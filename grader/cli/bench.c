@@ -55,11 +55,15 @@ static size_t bytes_of(const Size *size)
 // stops.
 static ExitStatus measure_ceiling(Bench *bench, Size *size, int quarters)
 {
-    static const RequestType WAYS[] = {REQUEST_TIME_STREAM, REQUEST_TIME_COPY};
+    // No one way is the fastest at every size. The runtime's copy writes all that it reads.
+    static const Request WAYS[] = {
+        {REQUEST_TIME_STREAM}, {REQUEST_TIME_STREAM, .evicts_first = true}, {REQUEST_TIME_COPY}};
     size->ceiling_us[quarters] = INFINITY;
-    for (int way = 0; way < (quarters == QUARTERS ? 2 : 1); way++) {
+    for (size_t way = 0; way < COUNT_OF(WAYS) - (quarters < QUARTERS); way++) {
         Samples times = {0};
-        Request request = {WAYS[way], .bytes = bytes_of(size), .written_quarters = quarters};
+        Request request = WAYS[way];
+        request.bytes = bytes_of(size);
+        request.written_quarters = quarters;
         session_begin_task(&bench->session, TIME_LIMIT_S);
         Outcome outcome =
             sample_card(bench->pool, &bench->session, request, INPUTS * REPEATS, &times);

@@ -42,6 +42,7 @@ typedef struct {
     int timed_repeats; // 0 for an untimed call
     size_t bytes;
     int written_quarters; // of the bytes that a stream reads
+    bool evicts_first;    // its loads are marked as streaming
     char library[PATH_MAX], task[NAME_BYTES];
     RequestArg args[LAB_MAX_ARGS];
     int arg_count;

@@ -44,13 +44,16 @@ __global__ void read_words(const uint4 *memory, size_t count)
 
 static_assert(LOADS_IN_FLIGHT == 4, "each load is a quarter of a thread's share");
 
+template <bool EVICTS_FIRST>
 __global__ void stream_words(const uint4 *from, size_t count, uint4 *to, int written_quarters)
 {
     size_t first = (size_t)blockIdx.x * THREADS * LOADS_IN_FLIGHT + threadIdx.x;
     uint4 loaded[LOADS_IN_FLIGHT];
 #pragma unroll
-    for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-        loaded[k] = first + k * THREADS < count ? __ldcs(from + first + k * THREADS) : uint4{};
+    for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
+        size_t i = first + k * THREADS;
+        loaded[k] = i >= count ? uint4{} : EVICTS_FIRST ? __ldcs(from + i) : from[i];
+    }
     to += (size_t)blockIdx.x * THREADS * written_quarters + threadIdx.x;
     unsigned mixed = 0;
 #pragma unroll
@@ -86,10 +89,12 @@ static void launch_read(const void *d_memory, size_t bytes)
     read_words<<<tiles_in(bytes), THREADS>>>((const uint4 *)d_memory, bytes / sizeof(uint4));
 }
 
-static void launch_stream(const void *d_from, size_t bytes, void *d_to, int written_quarters)
+static void launch_stream(const void *d_from, size_t bytes, void *d_to, int written_quarters,
+                          int evicts_first)
 {
-    stream_words<<<tiles_in(bytes), THREADS>>>((const uint4 *)d_from, bytes / sizeof(uint4),
-                                               (uint4 *)d_to, written_quarters);
+    auto kernel = evicts_first ? stream_words<true> : stream_words<false>;
+    kernel<<<tiles_in(bytes), THREADS>>>((const uint4 *)d_from, bytes / sizeof(uint4),
+                                         (uint4 *)d_to, written_quarters);
 }
 
 static void launch_soil(unsigned word)

@@ -11,7 +11,8 @@ typedef struct {
     // Leaves `word` in the shared memory of every multiprocessor, for the next kernel to find.
     void (*soil_shared_memory)(unsigned word);
     // Reads `bytes`, a multiple of 16, and writes 0 to 4 quarters of them, as fast as a kernel can.
-    void (*stream)(const void *d_from, size_t bytes, void *d_to, int written_quarters);
+    void (*stream)(const void *d_from, size_t bytes, void *d_to, int written_quarters,
+                   int evicts_first);
 } DeviceHelpers;
 
 #define DEVICE_HELPERS_SYMBOL "warplab_device_helpers"

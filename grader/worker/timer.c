@@ -61,7 +61,7 @@ void timer_measure_card(const DeviceHelpers *helpers, const Request *request)
         timer_begin(helpers);
         if (request->type == REQUEST_TIME_STREAM)
             helpers->stream(memory, request->bytes, memory + request->bytes,
-                            request->written_quarters);
+                            request->written_quarters, request->evicts_first);
         else
             runtime_require(RUNTIME(cudaMemcpyAsync)(
                 memory + request->bytes, memory, request->bytes, cudaMemcpyDeviceToDevice, NULL));
