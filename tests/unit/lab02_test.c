@@ -140,6 +140,8 @@ static void chain_names_wrong_starts(void **state)
     int garbage = begin_chain();
     SET("d_head", garbage, 2, 1);
     assert_verdict("not_cleared");
+    SET("d_head", garbage | 0xffff, 2, 1);
+    assert_contains(attempt_verdict().advice, "bytes");
     SET("d_head", 0, 2, 1);
     assert_verdict("wrong_start");
     SET("d_head", -1, 2, 1);
@@ -227,7 +229,7 @@ static void selection_names_wrong_counts(void **state)
     } rows[] = {
         {garbage, "never_written"}, {garbage + 4, "not_cleared"}, {5, "limit_included"},
         {6, "wrong_signedness"},    {1, "updates_lost"},          {3, "tail_dropped"},
-        {0, "wrong_count"},         {-1, "wrong_count"},          {INT32_MAX, "wrong_count"}};
+        {0, "nothing_counted"},     {-1, "wrong_count"},          {INT32_MAX, "wrong_count"}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         SET("d_count", rows[i].count);
         assert_verdict(rows[i].concept);

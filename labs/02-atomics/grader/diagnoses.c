@@ -55,6 +55,15 @@ void diagnose_tally(LabCall *call)
 
 // ---- chain and claim
 
+// Whether a memset of 0xff ended inside the cell that holds `value`.
+static bool is_partly_cleared(const LabCall *call, int value)
+{
+    for (uint32_t set = 0xff; set != UINT32_MAX; set = set << 8 | 0xff)
+        if ((uint32_t)value == (call->garbage | set))
+            return true;
+    return false;
+}
+
 void diagnose_start(LabCall *call, const char *array, int count, int value)
 {
     const int *cells = lab_output(call, array);
@@ -63,9 +72,15 @@ void diagnose_start(LabCall *call, const char *array, int count, int value)
         any_empty |= cells[i] == NOBODY;
 
     if (is_garbage(call, value))
+        lab_diagnose(
+            call, "not_cleared",
+            "That is the garbage that outputs start with. Is every cell of %s set to -1 "
+            "first, also when there are more cells than n? A memset counts bytes, not cells.",
+            array);
+    else if (is_partly_cleared(call, value))
         lab_diagnose(call, "not_cleared",
-                     "That is the garbage that outputs start with. Is every cell of %s set to -1 "
-                     "first, also when there are more cells than n?",
+                     "That is garbage with only its first bytes set. Is the memset of %s given a "
+                     "number of cells, where it needs a number of bytes?",
                      array);
     else if (value == 0 && !any_empty)
         lab_diagnose(call, "wrong_start",
@@ -80,8 +95,9 @@ void fail_false_winner(LabCall *call, int person, int seat, int owner, bool owne
              owner);
     if (owner_won)
         lab_diagnose(call, "several_winners",
-                     "Both were told that they won. Is the seat tested in one step and taken in "
-                     "another? Only what atomicCAS returns says who was first.");
+                     "Both were told that they won. Only the old value that atomicCAS returns says "
+                     "who was first. Is it taken for a success flag? Or is the seat tested in one "
+                     "step and taken in another?");
     else
         lab_diagnose(call, "owner_replaced",
                      "The owner was told that they lost. Can a later thread overwrite a seat that "
@@ -137,4 +153,8 @@ void fail_count(LabCall *call, int got, int expected)
     diagnose_comparison(call, got);
     if (got > 0 && got < expected)
         diagnose_low_count(call, got, expected);
+    if (got == 0)
+        lab_diagnose(call, "nothing_counted",
+                     "Nothing was counted. Is *d_count cleared after the kernel, not before it? Or "
+                     "do threads return at the end of the input, and so never reach block_append?");
 }
