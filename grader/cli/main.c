@@ -149,10 +149,13 @@ static ExitStatus run(Pool *pool, int count, char **arguments)
     }
     if (count == 1)
         return invoke(pool, &options, command_overview, NULL);
-    if (options.help || options.words.count == 0) {
-        print_help(pool, options.help ? stdout : stderr);
-        return options.help ? EXIT_PASSED : EXIT_WRONG_CALL;
+    if (options.help) {
+        print_help(pool, stdout);
+        return EXIT_PASSED;
     }
+    if (options.words.count == 0)
+        return complain(EXIT_WRONG_CALL, "name a lab, such as lab04: %s LAB [FLAGS]. See %s --help",
+                        course_command(), course_command());
     return dispatch(pool, &options);
 }
 

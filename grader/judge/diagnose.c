@@ -34,7 +34,7 @@ static void find_unwritten(Call *call, const Slot *slot, size_t first)
     else if (end > first && slot->expected)
         lab_diagnose(&call->call, "never_written",
                      "%s%s still holds the garbage that it started with. Does every element get a "
-                     "value, %s?",
+                     "value, %s? Or does the garbage come from scratch that nothing wrote?",
                      end == slot->values && end > first + 1 ? "Everything from " : "", name,
                      end == slot->values ? "those of a last, partly filled block too"
                                          : "whatever the input");

@@ -34,7 +34,8 @@ static _Noreturn void fault_illegal(const Warp *warp, const Op *op, uint32_t lan
         FINDING_OUT_OF_BOUNDS,
         "illegal_address",
         "a kernel used an address that is not in any of its memory",
-        "Is every index checked against its array's size? Is a host pointer passed to a kernel?",
+        "Is every index checked against its array's size? Does one come from a counter that was "
+        "never cleared? Is a host pointer passed to a kernel?",
         {{op->line, fault_text("%s %s through %s", thread_name(warp, lane), verb(op), where)}}});
 }
 

@@ -143,14 +143,15 @@ static bool zone_intact(const Request *request, int index, long long from)
         if (zone[at - from] == (unsigned char)(word >> 8 * (at & 3)))
             continue;
         long long size = (long long)arg->element_bytes;
-        reply_finding(
-            FINDING_OUT_OF_BOUNDS, "write_out_of_bounds",
-            "The last block usually has threads to spare. Does every store check its index?",
-            "%s[%lld] was written, but %s has %zu %s", arg->name,
-            (at < 0 ? at - size + 1 : at) / size, arg->name, arg->bytes / arg->element_bytes,
-            size == 1                          ? "bytes"
-            : arg->bytes == arg->element_bytes ? "element"
-                                               : "elements");
+        reply_finding(FINDING_OUT_OF_BOUNDS, "write_out_of_bounds",
+                      "The last block usually has threads to spare. Does every store check its "
+                      "index? Does every memset and copy fit its array?",
+                      "%s[%lld] was written, but %s has %zu %s", arg->name,
+                      (at < 0 ? at - size + 1 : at) / size, arg->name,
+                      arg->bytes / arg->element_bytes,
+                      size == 1                          ? "bytes"
+                      : arg->bytes == arg->element_bytes ? "element"
+                                                         : "elements");
         return false;
     }
     return true;

@@ -8,6 +8,7 @@ static void a_wrong_call_says_what_is_right(void **state)
 {
     static const char *const CALLS[][2] = {
         {"--sim", "./grade LAB [FLAGS]"},
+        {"--hint", "name a lab"},
         {"lab07", "lab09  toy"},
         {"toy --tas first", "--task NAME"},
         {"toy --task third", "The tasks are first, second"},
