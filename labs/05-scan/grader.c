@@ -179,6 +179,8 @@ static const LabCase FAST_CASES[] = {
     {&LAB_RANDOM, .n = 8191},
     {&LAB_RANDOM, .n = 8193},
     {&LAB_RANDOM, .n = 2 * LARGEST_TILE + 2},
+    // Simulated despite its size: task 2's scan, used for both tiles and totals, fails only here.
+    {&LAB_SMALL, .n = BLELLOCH_MAX_N * BLELLOCH_MAX_N + 3, .reach = LAB_SIMULATED},
     {0},
 };
 
