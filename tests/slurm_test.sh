@@ -2,11 +2,10 @@
 # Grades a made-up class of $COUNT through a real Slurm, with one task requeued, and compares the
 # gradebook with a local run's. The Slurm is private: it has its own configuration, key and state,
 # and its own network, which is loopback alone. All its processes end with this script.
-# $LOCAL_RUN may name a run of that class that class/bench.sh kept, to save making one.
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 REPOSITORY=$(cd "$(dirname "$0")/.." && pwd) || exit 2
-readonly COUNT=${COUNT:-39} LOCAL_RUN=${LOCAL_RUN:-local} MAX_ARRAY_SIZE=3
+readonly COUNT=${COUNT:-39} MAX_ARRAY_SIZE=3
 readonly NAMESPACES=(--net --uts --pid --mount-proc --fork --kill-child)
 
 if [[ ${1:-} != --inside ]]; then
@@ -109,10 +108,10 @@ test_class() {
         "$REPOSITORY/tests/class/check_class.sh" made "$RUN"
     check "no shell read the folder's name" test -z "$(find . -name injected)"
     check 'a second run submits nothing' exits 3 'Nobody needs grading' class made "$RUN" --slurm
-    class made "$LOCAL_RUN" >output 2>&1
+    class made local >output 2>&1
     check 'a local run is as expected too' exits 0 ' 0 not as expected' \
-        "$REPOSITORY/tests/class/check_class.sh" made "$LOCAL_RUN"
-    check 'and has the same gradebook' cmp "$RUN/gradebook.csv" "$LOCAL_RUN/gradebook.csv"
+        "$REPOSITORY/tests/class/check_class.sh" made local
+    check 'and has the same gradebook' cmp "$RUN/gradebook.csv" local/gradebook.csv
 }
 
 has_job() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures what a student costs in a class of each size in $SIZES, and the peak memory of
 # build/bin/class itself. Builds come from the cache, which a first small class fills.
+# It grades unconfined, since the system reports no CPU time for workers that die with their sandbox.
 #
 #     bench.sh [NEW_FOLDER]     keeps the runs there, as run-SIZE
 set -uo pipefail
@@ -21,12 +22,19 @@ watch_memory() {
     echo "$peak"
 }
 
+# Sends its process id through the pipe first.
+grade_class() {
+    "$HERE/../../grade" class lab04 "class-$1/submissions" --output "run-$1" \
+        --rubric "class-$1/rubric.conf" --seed 7 --sim --unconfined >"log-$1" 2>&1 &
+    echo $! >silence
+    wait
+}
+
 # Prints a row of the table.
 measure() {
     local TIMEFORMAT='%U %S %R'
     "$HERE/make_class.sh" "$1" "class-$1" || return
-    { time (echo "$BASHPID" >silence && exec "$HERE/../../grade" class lab04 "class-$1/submissions" \
-        --output "run-$1" --rubric "class-$1/rubric.conf" --seed 7 --sim >"log-$1" 2>&1); } 2>cost &
+    { time grade_class "$1"; } 2>cost &
     local peak
     peak=$(watch_memory "$(<silence)")
     wait
@@ -35,7 +43,7 @@ measure() {
         return 1
     fi
     awk -v n="$1" -v peak="$peak" \
-        '{ printf "%8d %14.2f %8.0f %14.1f\n", n, ($1 + $2) / n, $3, peak / 1024 }' cost
+        '{ printf "%8d %14.2f %8.0f %14.1f\n", n, ($1 + $2) / n, $3, peak / 1024 } END { exit NR != 1 }' cost
 }
 
 measure 13 >/dev/null || exit 1
