@@ -86,9 +86,10 @@ static CheckRecord simulate(Pool *pool, const Checks *all, const LabTask *task, 
     const Grading *grading = all->grading;
     const Build *build = &all->builds[checks ? BUILT_DEBUG : BUILT_SUBMISSION];
     Cases cases = grading_cases(pool, grading, task, checks ? LAB_RACE_CHECKED : LAB_SIMULATED);
+    if (cases.count == 0 && checks)
+        return (CheckRecord){.state = CHECK_RAN};
     if (cases.count == 0)
-        return checks ? (CheckRecord){CHECK_RAN}
-                      : stopped(unsupported("too_large", "a case of this size needs a GPU"));
+        return stopped(unsupported("too_large", "a case of this size needs a GPU"));
     if (!build->library)
         return stopped(unsupported(
             "no_debug_build",

@@ -40,8 +40,9 @@ typedef struct SimKernel SimKernel;
 
 // From the fat binary that nvcc's code registers.
 SimModule *sim_module_load(const void *fat_binary, size_t bytes);
-// NULL and 0 if the module has none of that name.
+// A kernel that the module lacks is unsupported.
 SimKernel *sim_module_kernel(SimModule *module, const char *name);
+// 0 if the module has none of that name.
 uint64_t sim_module_variable(SimModule *module, const char *name);
 
 size_t sim_kernel_shared_bytes(SimKernel *kernel);  // its static shared memory

@@ -251,6 +251,7 @@ static void decode_function(Decoder *decoder, const PtxFunction *function, size_
             decoder->places[variable->index] = 0;
     }
     frame.parameters_end = frame.variables_end;
+    // cppcheck-suppress autoVariables ; the caller's frame is put back below
     decoder->frame = &frame;
 
     unsigned caller_origins = decoder->origins;

@@ -62,7 +62,7 @@ static void store(Warp *warp, const Op *op, uint32_t lanes, size_t offset, Opera
 {
     unsigned up = 8 * (offset % 4);
     uint32_t written = op->bytes >= 4 ? UINT32_MAX : ((1u << 8 * op->bytes) - 1) << up;
-    for (unsigned half = 0; half <= (op->bytes == 8); half++) {
+    for (unsigned half = 0; 4 * half < op->bytes; half++) {
         store_lanes(warp->local[offset / 4 + half], values_of(warp, value), lanes, written,
                     32 * half, up);
         if (!sim.checking)

@@ -32,7 +32,7 @@ SimKernel *sim_module_kernel(SimModule *module, const char *name)
     parse(module);
     const PtxFunction *function = ptx_find_function(&module->ptx, name);
     if (!function || !function->is_kernel || !function->has_body)
-        return NULL;
+        sim_unsupported("a kernel that is missing from its file's PTX");
     SimKernel *kernel = &module->kernels[function->index];
     kernel->module = module;
     kernel->function = function;
@@ -62,15 +62,15 @@ unsigned sim_kernel_max_threads(SimKernel *kernel)
 
 uint64_t module_address_of(SimModule *module, const PtxVariable *variable)
 {
-    uint64_t *address = &module->addresses[variable->index];
-    if (*address)
-        return *address;
-    if (!(*address = sim_allocate(variable->bytes)))
+    if (module->addresses[variable->index])
+        return module->addresses[variable->index];
+    uint64_t address = module->addresses[variable->index] = sim_allocate(variable->bytes);
+    if (!address)
         sim_unsupported(fault_text("a variable of %zu bytes", variable->bytes));
-    Segment *segment = global_segment(*address);
+    Segment *segment = global_segment(address);
     ptx_plain_name(variable->name, segment->name, sizeof segment->name);
     segment->is_variable = true;
-    sim_fill(*address, 0, variable->bytes);
+    sim_fill(address, 0, variable->bytes);
     if (variable->initial_bytes > 0 && variable->initial_bytes <= variable->bytes)
         memcpy(segment->data, variable->initial, variable->initial_bytes);
     for (size_t i = 0; i < variable->relocations.count; i++) {
@@ -81,7 +81,7 @@ uint64_t module_address_of(SimModule *module, const PtxVariable *variable)
         if (pointer->offset + sizeof value <= variable->bytes)
             memcpy(segment->data + pointer->offset, &value, sizeof value);
     }
-    return *address;
+    return address;
 }
 
 uint64_t sim_module_variable(SimModule *module, const char *name)

@@ -127,8 +127,6 @@ RuntimeKernel *runtime_kernel(const void *key)
         return NULL;
     if (!entry->kernel.code) {
         SimKernel *code = sim_module_kernel(entry->module, entry->name);
-        if (!code)
-            sim_unsupported("a kernel that is missing from its file's PTX");
         size_t used = sim_kernel_shared_bytes(code);
         size_t left = used < CARD_PLAIN_SHARED_BYTES ? CARD_PLAIN_SHARED_BYTES - used : 0;
         entry->kernel = (RuntimeKernel){code, left, cudaSharedmemCarveoutDefault};
