@@ -157,7 +157,7 @@ static void a_wrong_call_is_refused(void **state)
         {"toy --watch --file absent.cu", "cannot read absent.cu"},
         {"toy --watch --debug --task first --n 1", "cannot be given together"},
         {"toy --debug --task first", "--debug runs one case"},
-        {"toy --debug --confine --task first --n 1", "cannot be given together"},
+        {"toy --debug --confine --task first --n 1", "cannot be confined"},
         {"doctor --hint", "does not go with"},
     };
     for (size_t i = 0; i < COUNT_OF(CALLS); i++)
