@@ -10,7 +10,7 @@ REPOSITORY=$PWD
 WORK=$(mktemp -d) || exit 2
 trap 'rm -rf "$WORK"' EXIT
 chmod 755 "$WORK"
-readonly CHECKOUT="$WORK/a checkout" MINE=labs/04-reduce/reduce.cu SKIPPED=77
+readonly CHECKOUT="$WORK/a checkout" MINE=labs/04-reduce/reduce.cu
 readonly SOLVED=$REPOSITORY/labs/04-reduce/reference.cu
 export AUTOGRADER=$WORK/autograder WARPLAB_URL=file://$WORK/warplab.tar.gz TMPDIR=$WORK/tmp
 export WARPLAB_CACHE=${WARPLAB_CACHE:-$REPOSITORY/build/cache} PATH=$REPOSITORY/.tools/bin:$PATH
@@ -198,17 +198,5 @@ check_wrong_calls_are_named() {
 }
 
 write_submissions
-passed=0 failed=0
-while read -r check; do
-    (
-        set -e
-        "$check"
-    ) </dev/null
-    case $? in
-    0) passed=$((passed + 1)) && echo "ok      $check" ;;
-    "$SKIPPED") echo "skipped $check: its tool could not be installed" ;;
-    *) failed=$((failed + 1)) && echo "FAILED  $check" ;;
-    esac
-done < <(grep -oE '^check_\w+' tests/ci_test.sh)
-echo "$passed passed, $failed failed"
-((failed == 0))
+mapfile -t CHECKS < <(grep -oE '^check_\w+' tests/ci_test.sh)
+run_checks "$REPOSITORY" "${CHECKS[@]}"

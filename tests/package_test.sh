@@ -16,28 +16,8 @@ readonly MINE=$LAB/two_words.cu SOLVED=$COURSE/$LAB/reference.cu
 export WARPLAB_CACHE=${WARPLAB_CACHE:-$REPOSITORY/build/cache}
 unset MAKEFLAGS MAKELEVEL
 
-# ---- A check stops at its first command that fails.
-
-# run STATUS COMMAND...
-run() {
-    local status=0
-    "${@:2}" >"$WORK/said" 2>&1 || status=$?
-    [[ $status == "$1" ]] || fail "exit status $status, expected $1: ${*:2}"
-}
-
-fail() {
-    tail -n 30 "$WORK/said"
-    echo "$1"
-    exit 1
-}
-
-said() {
-    grep -qF -- "$1" "$WORK/said" || fail "it did not say: $1"
-}
-
-never_said() {
-    ! grep -qF -- "$1" "$WORK/said" || fail "it said: $1"
-}
+# shellcheck source=tests/support/checks.sh
+source tests/support/checks.sh
 
 unpack() {
     mkdir -p "${PACKAGE%/*}"
@@ -211,27 +191,8 @@ uninstall_removes_only_its_own() {
 }
 
 copy_course
-passed=0 failed=0
-for check in new_lab_refuses_bad_and_taken_names new_lab_passes_the_course_test \
+run_checks "$COURSE" new_lab_refuses_bad_and_taken_names new_lab_passes_the_course_test \
     dist_refuses_what_it_should_not_ship dist_packs_the_chosen_lab package_has_no_leak \
     leak_search_finds_each_kind package_builds_and_grades package_says_what_it_lacks \
     shipped_reference_runs_in_the_simulator later_package_keeps_work_and_rebuilds \
-    install_stages_below_destdir installed_copy_serves_another_user uninstall_removes_only_its_own; do
-    # Not in an `if`, where the shell would ignore set -e.
-    (
-        set -e
-        cd "$COURSE"
-        "$check"
-    ) >"$WORK/why" 2>&1
-    status=$?
-    if ((status == 0)); then
-        passed=$((passed + 1))
-        echo "pass  ${check//_/ }"
-    else
-        failed=$((failed + 1))
-        echo "FAIL  ${check//_/ }"
-        sed 's/^/      /' "$WORK/why"
-    fi
-done
-echo "$passed passed, $failed failed"
-((failed == 0))
+    install_stages_below_destdir installed_copy_serves_another_user uninstall_removes_only_its_own
