@@ -57,6 +57,19 @@ test_pages_are_self_contained() {
     holds "$PAGES/lab04.html" ' src="data:image/svg+xml'
 }
 
+test_a_header_comment_shows_code_as_code() {
+    holds "$PAGES/lab07.html" 'element <code>lane</code> of its tile. 0 &lt;= lane'
+    holds "$PAGES/lab07.html" 'Takes <code>steps</code> &gt;= 1 steps'
+}
+
+test_rules_are_said_once() {
+    holds "$PAGES/lab03.html" 'use no atomic update but its own call of atomicCAS.<'
+    holds "$PAGES/lab04.html" 'use shared memory; use no atomics.<'
+    holds "$PAGES/lab05.html" 'steps, counted in barriers and in accesses; do O(n) work.<'
+    holds "$PAGES/lab08.html" 'For <code>min_max</code> and <code>top_k</code>, half of'
+    (($(grep -c 'correct to be timed' "$PAGES/lab08.html") == 1)) || fail "lab08 explains speed twice"
+}
+
 # Code without its comments, spacing and `static`, none of which would hide a copied line.
 squeezed() {
     sed -E 's|//.*||; s/\bstatic //; s/[[:space:]]//g' "$@"
@@ -108,6 +121,7 @@ test_instructor_edition() {
     file=solutions/04-reduce/wrong/compose_folds_halves.cu
     holds "$WORK/text" "$(./grade lab04 --file $file --task compose --sim --seed 1 | grep FAIL)"
     holds "$WORK/text" 'Deliberate mistake: the tree folds halves'
+    holds "$page" "    --file $file --seed 1"
 }
 
 test_first_program_compiles_cleanly_and_is_right() {

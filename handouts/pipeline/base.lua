@@ -50,6 +50,17 @@ function base.words(text)
     return pandoc.Inlines(text)
 end
 
+-- A source file's comment: plain text, except that backticks enclose code.
+function base.comment(text)
+    local inlines, rest = pandoc.Inlines({}), 1
+    for before, code, after in text:gmatch("([^`]*)`([^`]+)`()") do
+        inlines:extend(base.words(before))
+        inlines:insert(pandoc.Code(code))
+        rest = after
+    end
+    return pandoc.Para(inlines .. base.words(text:sub(rest)))
+end
+
 -- The filter's own sentences, and files that are written in Markdown.
 function base.markdown(text)
     return pandoc.read(text, "gfm").blocks

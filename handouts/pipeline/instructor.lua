@@ -25,11 +25,14 @@ local function mistake(entry, folder, file)
             base.code(("./grade %s --file %s --task %s --gpu"):format(entry.name, path, task), "sh"),
         })
     else
-        verdict = base.code(lab.simulate({ entry.name, "--file", path, "--task", task }), "output")
+        local said = lab.simulate({ entry.name, "--file", path, "--task", task })
+        -- With the path in it, the replay command is wider than a page.
+        said = said:gsub("\n( *)(replay: [^\n]-) %-%-file ", "\n%1%2 \\\n%1    --file ")
+        verdict = base.code(said, "output")
     end
     return base.div("mistake", {
         pandoc.Header(3, { pandoc.Code(file) }),
-        pandoc.Para(base.words(lab.uncomment(comment))),
+        base.comment(lab.uncomment(comment)),
         verdict,
     })
 end

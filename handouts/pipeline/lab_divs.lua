@@ -10,8 +10,25 @@ local function labelled(label, text)
     return pandoc.Para(pandoc.Inlines({ pandoc.Strong(label), pandoc.Space() }) .. words(text))
 end
 
+-- The grader checks one thing a rule, so neighbours overlap. "use X" after "use ... X" is left out,
+-- and "A, in B" and "A, in C" become "A, in B and in C".
+local function rules_in_brief(rules)
+    local brief = pandoc.List()
+    for i, rule in ipairs(rules) do
+        local previous = rules[i - 1] or ""
+        local object = rule:match("^use( .+)")
+        local stem, ending = rule:match("^(.+, .*)( in .+)$")
+        if stem and previous:sub(1, #stem + 4) == stem .. " in " then
+            brief[#brief] = brief[#brief] .. " and" .. ending
+        elseif not (object and previous:match("^use ") and previous:sub(-#object) == object) then
+            brief:insert(rule)
+        end
+    end
+    return table.concat(brief, "; ")
+end
+
 function divs.given(page)
-    local blocks = page.lab.header.opening:map(function(text) return pandoc.Para(words(text)) end)
+    local blocks = page.lab.header.opening:map(base.comment)
     if #page.lab.header.types > 0 then
         blocks:insert(base.code(table.concat(page.lab.header.types, "\n\n"), "cpp"))
     end
@@ -29,9 +46,9 @@ function divs.task(page, div)
     end
     task.shown = true
 
-    local card = pandoc.List({ base.code(task.signature, "cpp"), pandoc.Para(words(task.contract)) })
+    local card = pandoc.List({ base.code(task.signature, "cpp"), base.comment(task.contract) })
     if #task.rules > 0 then
-        card:insert(labelled("Checked:", table.concat(task.rules, "; ") .. "."))
+        card:insert(labelled("Checked:", rules_in_brief(task.rules) .. "."))
     end
     if #task.timed > 0 then card:insert(labelled("Timed on:", table.concat(task.timed, "; ") .. ".")) end
     local points = pandoc.Span(words(task.fact("points") .. " points"), { class = "points" })
@@ -39,7 +56,9 @@ function divs.task(page, div)
         pandoc.Header(3, { pandoc.Code(name), pandoc.Space(), points }, { id = name }),
         base.div("contract", card),
     })
-    if task.preface then blocks:insert(1, base.div("contract", { pandoc.Para(words(task.preface)) })) end
+    if task.preface then
+        blocks:insert(1, base.div("contract preface", { base.comment(task.preface) }))
+    end
     return blocks
 end
 
@@ -55,7 +74,9 @@ make %s
 ```
 
 The last line grades one task alone. With no GPU, the grader uses its simulator and leaves speed
-unchecked. Before you change anything, `./grade %s --sim --seed 1` prints:
+unchecked.
+
+Before you change anything, `./grade %s --sim --seed 1` prints:
 ]]):format(name, name, name, page.lab.tasks[1].name, name))
         .. { base.code(lab.simulate({ name }), "output") }
 end
@@ -68,13 +89,28 @@ end
 local function speed_rule(task)
     local half = threshold(task, "half_speedup", "the square root of the reference's speedup")
     local full = threshold(task, "full_speedup", "nearly the reference's speedup")
-    return markdown(("`%s` must be correct to be timed. Its speedup is the baseline's time divided "
-        .. "by yours, both measured on your card. Half of the speed points need %s, and all of "
-        .. "them need %s. The grader prints the numbers."):format(task.name, half, full))
+    return ("half of the speed points need %s, and all of them need %s."):format(half, full)
+end
+
+-- Tasks with the same thresholds share a sentence.
+local function speed_rules(tasks)
+    local rules, names = pandoc.List(), {}
+    for _, task in ipairs(tasks) do
+        if tonumber(task.fact("speed") or 0) > 0 then
+            local rule = speed_rule(task)
+            if not names[rule] then rules:insert(rule) end
+            names[rule] = (names[rule] and names[rule] .. " and " or "") .. "`" .. task.name .. "`"
+        end
+    end
+    if #rules == 0 then return {} end
+    local sentences = rules:map(function(rule) return ("For %s, %s"):format(names[rule], rule) end)
+    return markdown(("A task must be correct to be timed. Its speedup is the baseline's time divided "
+        .. "by yours, both measured on your card. %s The grader prints the numbers.")
+        :format(table.concat(sentences, " ")))
 end
 
 function divs.scoring(page)
-    local titles, rows, rules = { words("Task") }, {}, pandoc.List()
+    local titles, rows = { words("Task") }, {}
     for _, group in ipairs(GROUPS) do
         titles[#titles + 1] = words((group:gsub("_", " "):gsub("^.", string.upper)))
     end
@@ -85,14 +121,14 @@ function divs.scoring(page)
             table.insert(rows[i], words(task.fact(group) or "–"))
         end
         table.insert(rows[i], { pandoc.Strong(task.fact("points")) })
-        if tonumber(task.fact("speed") or 0) > 0 then rules:extend(speed_rule(task)) end
     end
-    return pandoc.List({ base.table(titles, rows, function(column) return column > 1 end) })
+    local scores = base.table(titles, rows, function(column) return column > 1 end)
+    return pandoc.List({ base.div("scores", { scores }) })
         .. markdown(("The lab is worth %s points. *One block* and *many blocks* are powers of two; "
             .. "*awkward* is every other size, and unkind values; *race free* needs all of those, "
             .. "and no race. A task that breaks a checked rule earns nothing. A task's cases must "
             .. "finish within %s seconds."):format(page.lab.facts.points, page.lab.facts.time_limit))
-        .. rules
+        .. speed_rules(page.lab.tasks)
 end
 
 function divs.hints(page)
