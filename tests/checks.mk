@@ -22,17 +22,20 @@ include tests/conformance/rules.mk
 build/tests/fake_cudart.so: build/obj/tests/fixtures/fake_cudart.o
 	$(call link,-shared)
 
+# In the simulator a seed settles everything, so with this one a commit passes always or never.
+FIXED_SEED := SEEDS="$${SEEDS:-1}"
+
 # The cache starts empty, so that every run tests the compiler driver.
 test: $(PROGRAMS) $(UNIT_TESTS) build/tests/fake_cudart.so
 	@rm -rf build/tests/cache
 	@failed=0; for program in $(UNIT_TESTS) tests/setup_test.sh; do \
 	    $$program || failed=1; \
-	done; PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
+	done; $(FIXED_SEED) PART=sample tests/course_test.sh --sim || failed=1; exit $$failed
 
 test-all: $(PROGRAMS) $(INSTRUCTOR_TESTS) build/tests/fake_cudart.so build/bin/ship conformance build/bin/class
 	@for program in $(INSTRUCTOR_TESTS); do $$program || exit; done
 	@tests/conformance/run.sh --sim-only
-	@PART=rest tests/course_test.sh --sim
+	@$(FIXED_SEED) PART=rest tests/course_test.sh --sim
 	@tests/handouts_test.sh
 	@tests/ci_test.sh
 	@tests/class_test.sh

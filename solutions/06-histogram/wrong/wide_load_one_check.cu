@@ -1,7 +1,6 @@
-// Deliberate mistake: a four-wide load checks only its first index. A GPU counts the bytes that
-// follow the input; the simulator stops at the read.
+// Deliberate mistake: a four-wide load checks only its first index. It counts the bytes that
+// follow the input.
 // expect: histogram_fast wrong_result extra_counted|padding_counted
-// needs: gpu
 #include "histogram.h"
 
 enum { THREADS = 256 };

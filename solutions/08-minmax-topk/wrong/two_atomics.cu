@@ -1,6 +1,5 @@
 // Deliberate mistake: the value and its index are updated by two separate atomics.
 // expect: arg_max wrong_result not_the_maximum|one_block_result|later_tie
-// needs: gpu
 #include "topk.h"
 
 enum { THREADS = 256 };
