@@ -227,9 +227,7 @@ static void access_memory(Warp *warp, const Op *op, uint32_t lanes, const uint64
 void execute_access(Warp *warp, const Op *op, uint32_t lanes)
 {
     const uint64_t *bases = values_of(warp, op->sources[0]);
-    uint64_t window = op->space == SPACE_SHARED  ? SHARED_WINDOW
-                      : op->space == SPACE_LOCAL ? LOCAL_WINDOW
-                                                 : 0;
+    uint64_t window = window_of(op->space);
     if (sim.checking)
         unwritten_check(warp, op, op->sources[0], lanes, "makes an address from");
 

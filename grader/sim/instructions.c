@@ -153,11 +153,6 @@ static Space space_of(const Parts *parts)
     return has(parts, "global") || has(parts, "const") ? SPACE_GLOBAL : SPACE_GENERIC;
 }
 
-static uint64_t window_of(Space space)
-{
-    return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
-}
-
 static void decode_address_conversion(const Parts *parts)
 {
     Decoder *decoder = parts->decoder;

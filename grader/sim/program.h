@@ -29,6 +29,12 @@ typedef enum {
 // Parameters live in local memory, and constants in global.
 typedef enum { SPACE_GENERIC, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL } Space;
 
+// What makes an address in the space a generic one.
+static inline uint64_t window_of(Space space)
+{
+    return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
+}
+
 // How an access may meet others. A guess is an atomic cas, min or max, which may be read plainly.
 typedef enum { ACCESS_PLAIN, ACCESS_VOLATILE, ACCESS_ATOMIC, ACCESS_GUESSABLE } Strength;
 
