@@ -8,17 +8,6 @@
 #define FOLDER "tests/speed/solutions"
 
 typedef struct {
-    const char *path, *set;
-    const char *headers; // in FOLDER, with spaces between
-} Folder;
-
-static const Folder FOLDERS[] = {
-    {FOLDER, "seen", "parts.h reductions.h"},
-    {FOLDER "/more", "seen", "basics.h"},
-    {FOLDER "/aside", "aside", "basics.h aside/folds.h"},
-};
-
-typedef struct {
     Pool *pool;
     const Machine *machine;
     Strings parts;
@@ -48,31 +37,38 @@ static void add(Corpus *corpus, Solution solution, BuildSpec spec)
     LIST_PUSH(pool, &corpus->solutions, solution);
 }
 
+static void add_headers(Pool *pool, const char *folder, BuildSpec *spec)
+{
+    Strings names = folder_list(pool, folder);
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends(names.at[i], ".h"))
+            LIST_PUSH(pool, &spec->headers, pool_format(pool, "%s/%s", folder, names.at[i]));
+}
+
 // One file holds all of a folder's solutions of a task, each under its own name.
 static Error add_written_for_timing(Corpus *corpus, const LoadedLab *lab, const LabTask *task,
-                                    const Folder *folder)
+                                    const char *top, const char *name)
 {
     static const char MARK[] = "\nSOLUTION(";
     Pool *pool = corpus->pool;
-    const Course *course = &corpus->machine->course;
-    BuildSpec spec =
-        submission_spec(pool, corpus->machine, lab,
-                        course_path(pool, course, "%s/%s.cu", folder->path, task->name));
+    const char *folder = pool_format(pool, "%s/%s", top, name);
+    const char *set = text_equal(name, "aside") ? "aside" : "seen";
+    BuildSpec spec = submission_spec(pool, corpus->machine, lab,
+                                     pool_format(pool, "%s/%s.cu", folder, task->name));
     Bytes text;
     Error error = file_read_text(pool, spec.path, MAX_SOURCE_BYTES, &text);
     if (error)
         return error;
-    Strings headers = text_split(pool, folder->headers, " ");
-    for (size_t i = 0; i < headers.count; i++)
-        LIST_PUSH(pool, &spec.headers, course_path(pool, course, FOLDER "/%s", headers.at[i]));
+    add_headers(pool, top, &spec);
+    add_headers(pool, folder, &spec);
     spec.exports = (Strings){0};
     for (const char *at = text.data; (at = strstr(at, MARK));) {
         at += strlen(MARK);
         LIST_PUSH(pool, &spec.exports, pool_copy(pool, at, strcspn(at, ")")));
     }
     for (size_t i = 0; i < spec.exports.count; i++) {
-        const char *name = spec.exports.at[i];
-        add(corpus, (Solution){lab, task, name, name, folder->set}, spec);
+        const char *symbol = spec.exports.at[i];
+        add(corpus, (Solution){lab, task, symbol, symbol, set}, spec);
     }
     return NULL;
 }
@@ -103,8 +99,11 @@ static Error add_task(Corpus *corpus, const LoadedLab *lab, const LabTask *task)
         lab_file_spec(corpus->pool, corpus->machine, lab, FILE_BASELINE));
     add_samples(corpus, lab, task);
     Error error = NULL;
-    for (size_t i = 0; i < sizeof FOLDERS / sizeof *FOLDERS && !error; i++)
-        error = add_written_for_timing(corpus, lab, task, &FOLDERS[i]);
+    const char *top = course_path(corpus->pool, &corpus->machine->course, FOLDER);
+    Strings names = folder_list(corpus->pool, top);
+    for (size_t i = 0; i < names.count && !error; i++)
+        if (!strchr(names.at[i], '.'))
+            error = add_written_for_timing(corpus, lab, task, top, names.at[i]);
     if (corpus->picked == 0) {
         corpus->solutions.count = corpus->spec_of.count = first;
         corpus->specs.count = specs;

@@ -1,5 +1,5 @@
-// The right solutions that the speed model is held against: those in tests/speed/solutions/ and
-// its folders more/ and aside/, and each lab's reference, baseline and files in solutions/*/right/.
+// The right solutions that the speed model is held against: those in the folders of
+// tests/speed/solutions/, and each lab's reference, baseline and files in solutions/*/right/.
 #ifndef WARPLAB_CORPUS_H
 #define WARPLAB_CORPUS_H
 

@@ -1,5 +1,5 @@
-// Shared by the solutions in more/ and aside/. Those in more/ are model-written and were once set
-// aside, but now count as seen.
+// Shared by the solutions in these folders. All are model-written. Those in aside/ test the speed
+// model, and must not be used to develop it.
 #ifndef BASICS_H
 #define BASICS_H
 

@@ -1,197 +1,173 @@
-// Right solutions of float_range, model-written without sight of the speed model. See folds.h.
-#include "float_atomics.h"
-#include "folds.h"
+// Right solutions of float_range, model-written without sight of the speed model.
+#include "pieces.h"
 
-#include <math.h>
+#include "float_atomics.h"
 
 #define SOLUTION(name)                                                                             \
     extern "C" void name(const float *d_in, int n, float *d_min, float *d_max, void *d_scratch)
 
-struct Range {
-    float low = INFINITY, high = -INFINITY;
-
-    __device__ void take(float x)
-    {
-        low = fminf(low, x);
-        high = fmaxf(high, x);
+// Swaps until the cell is as extreme as the value, which is no NaN.
+template <bool GREATEST>
+static __device__ void swap_in(float *cell, float value)
+{
+    int guess = *(volatile int *)cell;
+    while (GREATEST ? value > __int_as_float(guess) : value < __int_as_float(guess)) {
+        int found = atomicCAS((int *)cell, guess, __float_as_int(value));
+        if (found == guess)
+            return;
+        guess = found;
     }
+}
 
-    __device__ void join_block()
+// Every part has been joined to none(), so it holds no NaN.
+struct Range {
+    using Part = Ends<float>;
+    const float *in;
+    int n;
+    float *low, *high;
+    static __host__ __device__ Part none()
     {
-        low = block_fold(low, INFINITY, Least());
-        high = block_fold(high, -INFINITY, Greatest());
+        return {INFINITY, -INFINITY};
+    }
+    static __device__ Part of(float value, int)
+    {
+        return {value, value};
+    }
+    static __host__ __device__ Part join(Part a, Part b)
+    {
+        return {fminf(a.low, b.low), fmaxf(a.high, b.high)};
+    }
+    __device__ void store(Part part) const
+    {
+        *low = part.low;
+        *high = part.high;
+    }
+    __device__ void merge(Part part) const
+    {
+        swap_in<false>(low, part.low);
+        swap_in<true>(high, part.high);
     }
 };
 
-// Tries a swap even when the cell would stay the same.
-template <typename Join>
-static __device__ void swap_in(float *cell, float x, float guess, Join join)
-{
-    int seen = __float_as_int(guess), expected;
-    do {
-        expected = seen;
-        seen = atomicCAS((int *)cell, expected, __float_as_int(join(__int_as_float(expected), x)));
-    } while (seen != expected);
-}
-
-static __global__ void swap_for_rows(const float *in, int n, float *low, float *high)
-{
-    Range mine;
-    for (int j = 0; j < 2; j++)
-        if (2 * global_id() + j < n)
-            mine.take(in[2 * global_id() + j]);
-    float least = warp_fold(mine.low, Least()), greatest = warp_fold(mine.high, Greatest());
-    if (threadIdx.x % 32 == 0) {
-        swap_in(low, least, INFINITY, Least());
-        swap_in(high, greatest, -INFINITY, Greatest());
+// Merges with integer atomics on the floats' bits.
+struct BitRange : Range {
+    __device__ void merge(Part part) const
+    {
+        if (__float_as_int(part.low) >= 0)
+            atomicMin((int *)low, __float_as_int(part.low));
+        else
+            atomicMax((unsigned *)low, __float_as_uint(part.low));
+        if (__float_as_int(part.high) >= 0)
+            atomicMax((int *)high, __float_as_int(part.high));
+        else
+            atomicMin((unsigned *)high, __float_as_uint(part.high));
     }
+};
+
+#define JOB (Range{d_in, n, d_min, d_max})
+
+// Two blocks of 1,024 a multiprocessor, quads, and two swap loops for each block.
+SOLUTION(two_large_blocks_swap)
+{
+    by_atomics<Plan<1024, 4>>(JOB, 2 * sm_count());
 }
 
-// Two swap loops for every 64 elements, each starting from a guess that is nearly always wrong.
-SOLUTION(swaps_from_a_guess)
+// Three quads in flight, and the last block joins the parts.
+SOLUTION(ticket_for_the_last_block)
 {
-    set_both<<<1, 1>>>(d_min, INFINITY, d_max, -INFINITY);
-    swap_for_rows<<<ceil_div(n, 512), 256>>>(d_in, n, d_min, d_max);
+    by_last_block<Plan<384, 4, 3>>(JOB, 4 * sm_count(), d_scratch);
 }
 
-template <typename Join>
-static __global__ void fold_halves(float *cells, int count, int half, Join join)
+// A warp walks 4,096 neighbours in quads, then makes integer atomics.
+SOLUTION(warp_runs_merge_bits)
 {
-    int i = global_id();
-    if (i + half < count)
-        cells[i] = join(cells[i], cells[i + half]);
+    by_atomics<Plan<128, 4, 4, WARP>, WARP>(BitRange{JOB}, ceil_div(n, 4 * 4096));
 }
 
-template <typename Join>
-static void halve_a_copy(const float *d_in, int n, float *d_out, Join join)
+// Eight scalar loads in flight, a shared tree, and a second launch.
+SOLUTION(eight_scalars_then_a_tree)
 {
-    float *cells;
-    CUDA_CHECK(cudaMalloc(&cells, n * sizeof(float)));
-    CUDA_CHECK(cudaMemcpy(cells, d_in, n * sizeof(float), cudaMemcpyDeviceToDevice));
-    for (int count = n; count > 1; count = ceil_div(count, 2)) {
-        fold_halves<<<ceil_div(count / 2, 256), 256>>>(cells, count, ceil_div(count, 2), join);
-        CUDA_CHECK(cudaDeviceSynchronize());
-    }
-    CUDA_CHECK(cudaMemcpy(d_out, cells, sizeof(float), cudaMemcpyDeviceToDevice));
-    CUDA_CHECK(cudaFree(cells));
+    by_two_launches<Plan<512, 1, 8, GRID, TREE>>(JOB, 512, d_scratch);
 }
 
-// For each end: allocates a copy, and halves it with a launch and a wait for each level.
-SOLUTION(allocates_and_halves)
+// The plain strided loop in 2,048 blocks, with swap loops for each.
+SOLUTION(plain_stride_in_2048_blocks)
 {
-    halve_a_copy(d_in, n, d_min, Least());
-    halve_a_copy(d_in, n, d_max, Greatest());
+    by_atomics<Plan<256, 1, 1, GRID, TREE>>(JOB, 2048);
 }
 
-// One block joins the ranges.
-static __global__ void join_ranges(const Range *parts, int count, float *low, float *high)
+// A quad for each thread, and a launch for each level.
+SOLUTION(levels_of_one_quad)
 {
-    Range mine;
-    for (int i = threadIdx.x; i < count; i += blockDim.x) {
-        mine.low = fminf(mine.low, parts[i].low);
-        mine.high = fmaxf(mine.high, parts[i].high);
-    }
-    mine.join_block();
-    if (threadIdx.x == 0) {
-        *low = mine.low;
-        *high = mine.high;
-    }
+    by_levels<Plan<64, 4>>(JOB, 256, d_scratch);
 }
 
-static __global__ void range_in_doubles(const float *in, int n, Range *parts)
+// The host joins the ranges of 300 blocks and copies both ends back.
+SOLUTION(host_joins_300_ranges)
 {
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = global_id(); i < n; i += grid_size()) {
-        double x = in[i];
-        if (isnan(x))
-            continue;
-        low = fmin(low, x);
-        high = fmax(high, x);
-    }
-    parts[global_id()].low = low;
-    parts[global_id()].high = high;
+    auto *parts = (Range::Part *)d_scratch;
+    store_block_parts<Plan<256, 2, 1, BLOCK>><<<300, 256>>>(JOB, parts);
+    Range::Part ends = join_on_host<Range>(parts, 300);
+    upload(d_min, &ends.low);
+    upload(d_max, &ends.high);
 }
 
-// A hundred blocks compare in doubles, and write a range for each thread.
-SOLUTION(compares_in_doubles)
+// A launch for each 2^19 elements.
+SOLUTION(half_a_million_a_launch)
 {
-    range_in_doubles<<<100, 256>>>(d_in, n, (Range *)d_scratch);
-    join_ranges<<<1, 256>>>((Range *)d_scratch, 100 * 256, d_min, d_max);
+    by_pieces<Plan<256>>(BitRange{JOB}, 1 << 19, 256);
 }
 
-// Maps a float's bits to an int of the same order, and back.
-static __device__ int ordered(int bits)
+// Each thread reads 32 neighbours one by one, and thread 0 joins the block.
+SOLUTION(neighbours_then_thread_zero)
 {
-    return bits < 0 ? bits ^ INT_MAX : bits;
+    by_atomics<Plan<128, 1, 1, THREAD, SERIAL>>(JOB, ceil_div(n, 128 * 32));
 }
 
-static __global__ void range_by_shared_keys(const float *in, int n, Range *parts)
+// A cooperative launch of 64 small blocks that read pairs.
+SOLUTION(small_cooperative_grid)
 {
-    __shared__ int lows[4], highs[4];
-    if (threadIdx.x < 4) {
-        lows[threadIdx.x] = ordered(__float_as_int(INFINITY));
-        highs[threadIdx.x] = ordered(__float_as_int(-INFINITY));
-    }
-    __syncthreads();
-    for (int i = global_id(); i < n; i += grid_size())
-        if (!isnan(in[i])) {
-            atomicMin(&lows[i % 4], ordered(__float_as_int(in[i])));
-            atomicMax(&highs[i % 4], ordered(__float_as_int(in[i])));
-        }
-    __syncthreads();
-    if (threadIdx.x < 4) {
-        parts[4 * blockIdx.x + threadIdx.x].low = __int_as_float(ordered(lows[threadIdx.x]));
-        parts[4 * blockIdx.x + threadIdx.x].high = __int_as_float(ordered(highs[threadIdx.x]));
-    }
+    by_grid_sync<Plan<128, 2, 2>>(JOB, 64, d_scratch);
 }
 
-// Two shared integer atomics for each element, spread over four pairs of cells.
-SOLUTION(keys_in_four_shared_cells)
+// An element a thread, shuffles, and integer atomics from every warp.
+SOLUTION(bits_from_every_warp)
 {
-    int blocks = min(ceil_div(n, 256), 1000);
-    range_by_shared_keys<<<blocks, 256>>>(d_in, n, (Range *)d_scratch);
-    join_ranges<<<1, 512>>>((Range *)d_scratch, 4 * blocks, d_min, d_max);
+    by_atomics<Plan<256>, WARP>(BitRange{JOB}, ceil_div(n, 256));
 }
 
-static __global__ void range_of_tiles(const float *in, int n, Range *parts)
+// An element a thread, a tree of remainders, and swap loops for each block.
+SOLUTION(remainder_tree_then_swaps)
 {
-    Range mine;
-    visit_tile<8>(in, n, [&](float x) { mine.take(x); });
-    mine.join_block();
-    if (threadIdx.x == 0)
-        parts[blockIdx.x] = mine;
+    by_atomics<Plan<512, 1, 1, GRID, MODULO_TREE>>(JOB, ceil_div(n, 512));
 }
 
-// Eight wide loads for each thread, and a second launch for the blocks' ranges.
-SOLUTION(eight_quads_a_thread)
+// A range for each two elements in global memory, halved launch by launch.
+SOLUTION(ranges_halved_in_scratch)
 {
-    int blocks = ceil_div(n, 32 * 256);
-    range_of_tiles<<<blocks, 256>>>(d_in, n, (Range *)d_scratch);
-    join_ranges<<<1, 1024>>>((Range *)d_scratch, blocks, d_min, d_max);
+    by_halving<Plan<512, 2>>(JOB, ceil_div(n, 1024), d_scratch);
 }
 
-static __global__ void range_by_signs(const float *in, int n, int *low, int *high)
+// One block of 512 reads everything.
+SOLUTION(a_single_block_of_512)
 {
-    Range mine;
-    visit_by_fours(in, n, [&](float x) { mine.take(x); });
-    mine.join_block();
-    if (threadIdx.x != 0)
-        return;
-    int least = __float_as_int(mine.low), greatest = __float_as_int(mine.high);
-    if (least >= 0)
-        atomicMin(low, least);
-    else
-        atomicMax((unsigned *)low, (unsigned)least);
-    if (greatest >= 0)
-        atomicMax(high, greatest);
-    else
-        atomicMin((unsigned *)high, (unsigned)greatest);
+    store_block_parts<Plan<512, 1, 1, GRID, TREE>><<<1, 512>>>(JOB, (Range::Part *)d_scratch);
+    finish_alone<<<1, 1>>>(JOB, (Range::Part *)d_scratch, 1);
 }
 
-// A resident grid of wide loads, and an integer atomic chosen by the sign for each block's ends.
-SOLUTION(atomics_by_sign)
+static __global__ void swap_every_element(Range job)
 {
-    set_both<<<1, 1>>>(d_min, INFINITY, d_max, -INFINITY);
-    range_by_signs<<<min(ceil_div(n, 4096), 2 * sm_count()), 1024>>>(d_in, n, (int *)d_min,
-                                                                     (int *)d_max);
+    walk<GRID, 1, 1>(job.in, job.n, [&](float value, int) {
+        if (!isnan(value))
+            job.merge({value, value});
+    });
+}
+
+// A strided loop that calls both swap loops for every element, after two copies from the host.
+SOLUTION(swap_loops_inside_the_stride)
+{
+    Range::Part none = Range::none();
+    upload(d_min, &none.low);
+    upload(d_max, &none.high);
+    swap_every_element<<<128, 128>>>(JOB);
 }

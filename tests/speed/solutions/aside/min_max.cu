@@ -1,158 +1,150 @@
-// Right solutions of min_max, model-written without sight of the speed model. See folds.h.
-#include "folds.h"
+// Right solutions of min_max, model-written without sight of the speed model.
+#include "pieces.h"
+
 #include "topk.h"
-
-#include <cooperative_groups.h>
-
-namespace cg = cooperative_groups;
 
 #define SOLUTION(name)                                                                             \
     extern "C" void name(const int *d_in, int n, int *d_min, int *d_max, void *d_scratch)
 
-struct Ends {
-    int low = INT_MAX, high = INT_MIN;
-
-    __host__ __device__ void take(int least, int greatest)
+struct Extremes {
+    using Part = Ends<int>;
+    const int *in;
+    int n;
+    int *low, *high;
+    static __host__ __device__ Part none()
     {
-        low = min(low, least);
-        high = max(high, greatest);
+        return {INT_MAX, INT_MIN};
     }
-
-    __device__ void join_block()
+    static __device__ Part of(int value, int)
     {
-        low = block_fold(low, INT_MAX, Least());
-        high = block_fold(high, INT_MIN, Greatest());
+        return {value, value};
+    }
+    static __host__ __device__ Part join(Part a, Part b)
+    {
+        return {min(a.low, b.low), max(a.high, b.high)};
+    }
+    __device__ void store(Part part) const
+    {
+        *low = part.low;
+        *high = part.high;
+    }
+    __device__ void merge(Part part) const
+    {
+        atomicMin(low, part.low);
+        atomicMax(high, part.high);
     }
 };
 
-static __global__ void pair_up(const int *in, int n, Ends *cells)
+#define JOB (Extremes{d_in, n, d_min, d_max})
+
+// Six blocks of 256 a multiprocessor, two quads in flight, and atomics for each block.
+SOLUTION(six_blocks_two_quads)
 {
-    if (global_id() < n)
-        cells[global_id()] = {in[global_id()], in[global_id()]};
+    by_atomics<Plan<256, 4, 2>>(JOB, 6 * sm_count());
 }
 
-static __global__ void join_neighbours(Ends *cells, int n, int gap)
+// A block of 512 for each 16,384 elements, all loads in flight, and a second launch.
+SOLUTION(tiles_wholly_in_flight)
 {
-    long long i = 2ll * gap * global_id();
-    if (i + gap < n)
-        cells[i].take(cells[i + gap].low, cells[i + gap].high);
+    by_two_launches<Plan<512, 4, 8, BLOCK>>(JOB, ceil_div(n, 16384), d_scratch);
 }
 
-// A tree in global memory that joins in place, with a launch for each doubling of the gap.
-SOLUTION(doubling_gaps)
+// One block of 1,024 a multiprocessor walks its own share, and the last one finishes.
+SOLUTION(shares_and_a_last_block)
 {
-    Ends *cells = (Ends *)d_scratch;
-    pair_up<<<ceil_div(n, 256), 256>>>(d_in, n, cells);
-    for (int gap = 1; gap < n; gap *= 2)
-        join_neighbours<<<ceil_div(ceil_div(n, 2 * gap), 256), 256>>>(cells, n, gap);
-    CUDA_CHECK(cudaMemcpy(d_min, &cells->low, sizeof(int), cudaMemcpyDeviceToDevice));
-    CUDA_CHECK(cudaMemcpy(d_max, &cells->high, sizeof(int), cudaMemcpyDeviceToDevice));
+    by_last_block<Plan<1024, 4, 4, BLOCK>>(JOB, sm_count(), d_scratch);
 }
 
-static __global__ void ends_under_lock(const int *in, int n, volatile int *low, volatile int *high,
-                                       int *lock)
+static __global__ void through_shared_cells(Extremes job)
 {
-    Ends mine;
-    for (int i = global_id(); i < n; i += grid_size())
-        mine.take(in[i], in[i]);
-    int least = warp_fold(mine.low, Least()), greatest = warp_fold(mine.high, Greatest());
-    if (threadIdx.x % 32 != 0)
-        return;
-    while (atomicCAS(lock, 0, 1) != 0) {
-    }
-    __threadfence();
-    *low = min(*low, least);
-    *high = max(*high, greatest);
-    __threadfence();
-    atomicExch(lock, 0);
-}
-
-// Each of 480 warps takes one global lock to bring in its ends.
-SOLUTION(warps_take_a_lock)
-{
-    CUDA_CHECK(cudaMemset(d_scratch, 0, sizeof(int)));
-    set_both<<<1, 1>>>(d_min, INT_MAX, d_max, INT_MIN);
-    ends_under_lock<<<min(ceil_div(n, 1024), 120), 128>>>(d_in, n, d_min, d_max, (int *)d_scratch);
-}
-
-static __global__ void compare_pairs(const int *in, int n, int *low, int *high)
-{
-    Ends mine;
-    for (int i = 24 * global_id(); i < min(24 * (global_id() + 1), n); i += 2) {
-        int a = in[i], b = in[min(i + 1, n - 1)];
-        if (a < b)
-            mine.take(a, b);
-        else
-            mine.take(b, a);
-    }
-    atomicMin(low, mine.low);
-    atomicMax(high, mine.high);
-}
-
-// The textbook's three comparisons for two elements, on runs of 24, and atomics from each thread.
-SOLUTION(three_comparisons_a_pair)
-{
-    set_both<<<1, 1>>>(d_min, INT_MAX, d_max, INT_MIN);
-    compare_pairs<<<ceil_div(n, 24 * 128), 128>>>(d_in, n, d_min, d_max);
-}
-
-static __global__ void ends_of_tiles(const int *in, int n, Ends *parts)
-{
-    Ends mine;
-    visit_tile<1>(in, n, [&](int x) { mine.take(x, x); });
-    mine.join_block();
+    __shared__ int low, high;
     if (threadIdx.x == 0)
-        parts[blockIdx.x] = mine;
+        low = INT_MAX, high = INT_MIN;
+    __syncthreads();
+    Extremes::Part part = Plan<512, 2, 4>::thread_part(job);
+    atomicMin(&low, part.low);
+    atomicMax(&high, part.high);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        job.merge({low, high});
 }
 
-// One wide load for each thread. The host fetches the blocks' ends and sends back the result.
-SOLUTION(host_joins_large_tiles)
+// Pairs, then atomics on two shared cells from every thread.
+SOLUTION(pairs_into_shared_cells)
 {
-    int blocks = ceil_div(n, 4096);
-    ends_of_tiles<<<blocks, 1024>>>(d_in, n, (Ends *)d_scratch);
-    Ends *parts = new Ends[blocks], all;
-    CUDA_CHECK(cudaMemcpy(parts, d_scratch, blocks * sizeof(Ends), cudaMemcpyDeviceToHost));
-    for (int i = 0; i < blocks; i++)
-        all.take(parts[i].low, parts[i].high);
-    delete[] parts;
-    CUDA_CHECK(cudaMemcpy(d_min, &all.low, sizeof(int), cudaMemcpyHostToDevice));
-    CUDA_CHECK(cudaMemcpy(d_max, &all.high, sizeof(int), cudaMemcpyHostToDevice));
+    store_none<<<1, 1>>>(JOB);
+    through_shared_cells<<<4 * sm_count(), 512>>>(JOB);
 }
 
-static __global__ void ends_by_atomics(const int *in, int n, int *low, int *high)
+// A cooperative launch in which each warp walks a run of quads.
+SOLUTION(cooperative_warp_runs)
 {
-    Ends mine;
-    visit_tile<5>(in, n, [&](int x) { mine.take(x, x); });
-    mine.join_block();
-    if (threadIdx.x == 0) {
-        atomicMin(low, mine.low);
-        atomicMax(high, mine.high);
-    }
+    by_grid_sync<Plan<128, 4, 1, WARP>>(JOB, ceil_div(n, 4096), d_scratch);
 }
 
-// Five wide loads for each thread, and two atomics for each block.
-SOLUTION(five_quads_a_thread)
+// A quad for each thread, and atomics for each warp.
+SOLUTION(one_quad_and_warp_atomics)
 {
-    set_both<<<1, 1>>>(d_min, INT_MAX, d_max, INT_MIN);
-    ends_by_atomics<<<ceil_div(n, 20 * 320), 320>>>(d_in, n, d_min, d_max);
+    by_atomics<Plan<256, 4>, WARP>(JOB, ceil_div(n, 1024));
 }
 
-static __global__ void ends_together(const int *in, int n, int *low, int *high)
+// Four elements a thread, a shared tree of 1,024, and a wait at each level.
+SOLUTION(large_trees_with_waits)
 {
-    if (global_id() == 0)
-        *low = *high = in[0];
-    Ends mine;
-    visit_by_fours(in, n, [&](int x) { mine.take(x, x); });
-    mine.join_block();
-    cg::this_grid().sync();
-    if (threadIdx.x == 0) {
-        atomicMin(low, mine.low);
-        atomicMax(high, mine.high);
-    }
+    by_levels<Plan<1024, 1, 4, BLOCK, TREE>>(JOB, 4096, d_scratch, true);
 }
 
-// One cooperative launch of wide loads, whose grid sync parts the first values from the atomics.
-SOLUTION(starts_behind_a_grid_sync)
+// A hundred blocks of 100 threads, each of which makes its own atomics.
+SOLUTION(hundred_by_hundred)
 {
-    launch_together(ends_together, ceil_div(n, 2048), 512, d_in, n, d_min, d_max);
+    by_atomics<Plan<100>, THREAD>(JOB, 100);
+}
+
+// The usual two launches, in memory allocated for the call.
+SOLUTION(allocates_its_parts)
+{
+    auto *parts = allocate<Extremes::Part>(1024);
+    by_two_launches<Plan<256, 1, 1, GRID, TREE>>(JOB, 1024, parts);
+    CUDA_CHECK(cudaFree(parts));
+}
+
+// A launch for each 2^20 elements, with a quad for each thread.
+SOLUTION(million_quads_at_a_time)
+{
+    by_pieces<Plan<512, 4>>(JOB, 1 << 20, 512);
+}
+
+// An element a thread, and both atomics from every one.
+SOLUTION(atomics_from_all_elements)
+{
+    by_atomics<Plan<1024>, THREAD>(JOB, ceil_div(n, 1024));
+}
+
+// Trees of 64 elements, whose results the host joins.
+SOLUTION(tiny_trees_to_the_host)
+{
+    int blocks = ceil_div(n, 64);
+    auto *parts = (Extremes::Part *)d_scratch;
+    store_block_parts<Plan<64, 1, 1, GRID, TREE>><<<blocks, 64>>>(JOB, parts);
+    Extremes::Part ends = join_on_host<Extremes>(parts, blocks);
+    upload(d_min, &ends.low);
+    upload(d_max, &ends.high);
+}
+
+// A pair of ends for every element in global memory, halved launch by launch.
+SOLUTION(ends_for_every_element)
+{
+    by_halving<Plan<128>>(JOB, ceil_div(n, 128), d_scratch);
+}
+
+// Four blocks, in which each thread has a run of its own.
+SOLUTION(four_blocks_of_runs)
+{
+    by_two_launches<Plan<1024, 1, 1, THREAD, MODULO_TREE>>(JOB, 4, d_scratch);
+}
+
+// Blocks of one thread, each with 1,024 neighbours.
+SOLUTION(blocks_of_one_thread)
+{
+    by_atomics<Plan<1, 1, 1, THREAD>, THREAD>(JOB, ceil_div(n, 1024));
 }

@@ -1,259 +1,426 @@
-// Right solutions of scan_fast, model-written without sight of the speed model. See folds.h.
-#include "folds.h"
+// Right solutions of scan_fast, model-written without sight of the speed model.
+#include "pieces.h"
+
 #include "scan.h"
 
 #define SOLUTION(name)                                                                             \
     extern "C" void name(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch)
 
-// A block has one element for each thread. `in` may be `out`.
-static __global__ void scan_by_shuffles(const unsigned *in, int n, unsigned *out, unsigned *totals)
+// ---- Tiles. scan() reads SIZE elements from `first` and returns their total; store() writes
+// their exclusive scan plus an offset.
+
+// Each warp holds ROWS rows of packs in registers.
+template <int BLOCK_SIZE, int WIDTH, int ROWS>
+struct RowTile {
+    static constexpr int THREADS = BLOCK_SIZE, SIZE = THREADS * WIDTH * ROWS;
+    Pack<unsigned, WIDTH> rows[ROWS];
+    unsigned before;
+
+    static __device__ int place(int row)
+    {
+        return ((warp_id() * ROWS + row) * 32 + lane_id()) * WIDTH;
+    }
+
+    __device__ unsigned scan(const unsigned *in, int first, int n)
+    {
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            rows[r] = load_pack<WIDTH>(in, first + place(r), n, 0u);
+        unsigned carry = 0, total;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            unsigned own = 0;
+            for (int j = 0; j < WIDTH; j++) {
+                unsigned value = rows[r].at[j];
+                rows[r].at[j] = own;
+                own += value;
+            }
+            unsigned upto = warp_inclusive(own);
+            for (int j = 0; j < WIDTH; j++)
+                rows[r].at[j] += carry + upto - own;
+            carry += __shfl_sync(WHOLE_WARP, upto, 31);
+        }
+        before = warps_before(carry, total);
+        return total;
+    }
+
+    __device__ void store(unsigned *out, int first, int n, unsigned offset)
+    {
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            int i = first + place(r);
+            for (int j = 0; j < WIDTH; j++)
+                rows[r].at[j] += offset + before;
+            if (i + WIDTH <= n)
+                *(Pack<unsigned, WIDTH> *)(out + i) = rows[r];
+            else
+                for (int j = 0; j < WIDTH; j++)
+                    if (i + j < n)
+                        out[i + j] = rows[r].at[j];
+        }
+    }
+};
+
+// How a tile in shared memory is scanned.
+enum Method { RAKE, RAKE_AND_DOUBLE, SWEEPS, ONE_THREAD };
+
+template <int BLOCK_SIZE, int ITEMS, Method METHOD>
+struct SharedTile {
+    static constexpr int THREADS = BLOCK_SIZE, SIZE = THREADS * ITEMS;
+
+    static __device__ unsigned *cells()
+    {
+        __shared__ unsigned storage[SIZE + 1];
+        return storage;
+    }
+
+    static __device__ unsigned scan_run(unsigned *run, int length, unsigned sum)
+    {
+        for (int j = 0; j < length; j++) {
+            unsigned value = run[j];
+            run[j] = sum;
+            sum += value;
+        }
+        return sum;
+    }
+
+    // Blelloch's two sweeps, which leave the total in s[SIZE].
+    static __device__ void sweep(unsigned *s)
+    {
+        int t = threadIdx.x;
+        for (int gap = 1; gap < SIZE; gap *= 2) {
+            int i = (t + 1) * 2 * gap - 1;
+            if (i < SIZE)
+                s[i] += s[i - gap];
+            __syncthreads();
+        }
+        if (t == 0)
+            s[SIZE] = s[SIZE - 1], s[SIZE - 1] = 0;
+        for (int gap = SIZE / 2; gap > 0; gap /= 2) {
+            __syncthreads();
+            int i = (t + 1) * 2 * gap - 1;
+            if (i < SIZE) {
+                unsigned left = s[i - gap];
+                s[i - gap] = s[i];
+                s[i] += left;
+            }
+        }
+    }
+
+    __device__ unsigned scan(const unsigned *in, int first, int n)
+    {
+        unsigned *s = cells();
+#pragma unroll
+        for (int j = 0; j < ITEMS; j++) {
+            int i = j * THREADS + threadIdx.x;
+            s[i] = first + i < n ? in[first + i] : 0;
+        }
+        __syncthreads();
+        if constexpr (METHOD == SWEEPS) {
+            static_assert(ITEMS == 2);
+            sweep(s);
+        } else if constexpr (METHOD == ONE_THREAD) {
+            if (threadIdx.x == 0)
+                s[SIZE] = scan_run(s, SIZE, 0);
+        } else {
+            unsigned *run = s + threadIdx.x * ITEMS, own = 0, total;
+            for (int j = 0; j < ITEMS; j++)
+                own += run[j];
+            scan_run(run, ITEMS,
+                     METHOD == RAKE ? block_exclusive(own, total)
+                                    : doubling_exclusive<THREADS>(own, total));
+            if (threadIdx.x == 0)
+                s[SIZE] = total;
+        }
+        __syncthreads();
+        return s[SIZE];
+    }
+
+    __device__ void store(unsigned *out, int first, int n, unsigned offset)
+    {
+#pragma unroll
+        for (int j = 0; j < ITEMS; j++) {
+            int i = j * THREADS + threadIdx.x;
+            if (first + i < n)
+                out[first + i] = cells()[i] + offset;
+        }
+    }
+};
+
+// ---- One pass
+
+// A tile's status: a flag above a sum. Tiles go by ticket, so all earlier ones have started.
+using Status = unsigned long long;
+constexpr Status OWN_SUM = 1ull << 32, WHOLE_SUM = 2ull << 32;
+
+// A warp finds the sum of the tiles before this one.
+static __device__ unsigned look_back(volatile Status *status, int tile)
 {
-    int i = global_id();
-    unsigned total, before = block_exclusive(i < n ? in[i] : 0, &total);
-    if (i < n)
-        out[i] = before;
+    unsigned before = 0, whole = 0;
+    for (int other = tile - 1 - lane_id(); whole == 0; other -= 32) {
+        Status word;
+        do
+            word = other >= 0 ? (Status)status[other] : (Status)WHOLE_SUM;
+        while (__any_sync(WHOLE_WARP, word < OWN_SUM));
+        whole = __ballot_sync(WHOLE_WARP, word >= WHOLE_SUM);
+        before += warp_total(whole == 0 || lane_id() < __ffs(whole) ? (unsigned)word : 0);
+    }
+    return before;
+}
+
+template <typename Tile, bool LOOKS_BACK>
+static __global__ void __launch_bounds__(Tile::THREADS)
+    one_pass(const unsigned *in, int n, unsigned *out, volatile Status *status, int *tickets)
+{
+    __shared__ int ticket;
+    __shared__ unsigned offset;
+    if (threadIdx.x == 0)
+        ticket = atomicAdd(tickets, 1);
+    __syncthreads();
+    int index = ticket;
+    Tile tile;
+    unsigned total = tile.scan(in, index * Tile::SIZE, n), before = 0;
+    if (LOOKS_BACK && threadIdx.x < 32) {
+        if (threadIdx.x == 0)
+            status[index] = OWN_SUM | total;
+        before = look_back(status, index);
+    } else if (threadIdx.x == 0 && index > 0) {
+        Status word;
+        do
+            word = status[index - 1];
+        while (word < WHOLE_SUM);
+        before = (unsigned)word;
+    }
+    if (threadIdx.x == 0) {
+        status[index] = WHOLE_SUM | (before + total);
+        offset = before;
+    }
+    __syncthreads();
+    tile.store(out, index * Tile::SIZE, n, offset);
+}
+
+template <typename Tile, bool LOOKS_BACK = true>
+static void in_one_pass(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch)
+{
+    int tiles = ceil_div(n, Tile::SIZE);
+    Status *status = (Status *)d_scratch;
+    clear(status, tiles + 1);
+    one_pass<Tile, LOOKS_BACK>
+        <<<tiles, Tile::THREADS>>>(d_in, n, d_out, status, (int *)(status + tiles));
+}
+
+// Tiles of 8,192 in registers, with a look back.
+SOLUTION(eight_quads_look_back)
+{
+    in_one_pass<RowTile<256, 4, 8>>(d_in, n, d_out, d_scratch);
+}
+
+// Blocks of 512 with three quads a thread, and a look back.
+SOLUTION(three_quads_look_back)
+{
+    in_one_pass<RowTile<512, 4, 3>>(d_in, n, d_out, d_scratch);
+}
+
+// Threads rake 23 elements of a shared tile, with a look back.
+SOLUTION(odd_rakes_look_back)
+{
+    in_one_pass<SharedTile<256, 23, RAKE>>(d_in, n, d_out, d_scratch);
+}
+
+// Tiles of 16,384, each of which waits for the one before.
+SOLUTION(huge_tiles_wait_in_line)
+{
+    in_one_pass<RowTile<1024, 4, 4>, false>(d_in, n, d_out, d_scratch);
+}
+
+// ---- Totals first, then the scan
+
+// The block scans its share, of whole tiles, from `carry`.
+template <typename Tile>
+static __device__ void scan_share(const unsigned *in, int n, unsigned *out, int share,
+                                  unsigned carry)
+{
+    int begin = blockIdx.x * share, end = min(n, begin + share);
+    for (int first = begin; first < end; first += Tile::SIZE) {
+        Tile tile;
+        unsigned total = tile.scan(in, first, n);
+        tile.store(out, first, n, carry);
+        carry += total;
+        __syncthreads();
+    }
+}
+
+template <int WIDTH>
+static __device__ void total_share(const unsigned *in, int n, int share, unsigned *totals)
+{
+    int begin = blockIdx.x * share, end = min(n, begin + share);
+    unsigned own = 0, total;
+#pragma unroll 4
+    for (int i = begin + threadIdx.x * WIDTH; i < end; i += blockDim.x * WIDTH)
+        for (unsigned value : load_pack<WIDTH>(in, i, end, 0u).at)
+            own += value;
+    block_exclusive(own, total);
     if (threadIdx.x == 0)
         totals[blockIdx.x] = total;
 }
 
-static __global__ void scan_alone(unsigned *totals, int count)
+template <int WIDTH>
+static __global__ void total_shares(const unsigned *in, int n, int share, unsigned *totals)
 {
-    unsigned sum = 0;
-    for (int i = 0; i < count; i++) {
-        unsigned total = totals[i];
-        totals[i] = sum;
-        sum += total;
-    }
+    total_share<WIDTH>(in, n, share, totals);
 }
 
-static __global__ void add_starts(unsigned *out, int n, const unsigned *starts)
+template <typename Tile>
+static __global__ void __launch_bounds__(Tile::THREADS)
+    scan_shares(const unsigned *in, int n, unsigned *out, int share, const unsigned *offsets)
 {
-    if (global_id() < n)
-        out[global_id()] += starts[blockIdx.x];
+    scan_share<Tile>(in, n, out, share, offsets[blockIdx.x]);
 }
 
-// Scans tiles of 512, leaves their totals to a single thread, and adds the starts.
-SOLUTION(one_thread_scans_totals)
+template <typename Tile, int WIDTH>
+static void totals_first(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch,
+                         int most_blocks, bool on_host = false)
 {
+    int share = ceil_div(ceil_div(n, Tile::SIZE), most_blocks) * Tile::SIZE,
+        blocks = ceil_div(n, share);
     unsigned *totals = (unsigned *)d_scratch;
-    int blocks = ceil_div(n, 512);
-    scan_by_shuffles<<<blocks, 512>>>(d_in, n, d_out, totals);
-    scan_alone<<<1, 1>>>(totals, blocks);
-    add_starts<<<blocks, 512>>>(d_out, n, totals);
+    total_shares<WIDTH><<<blocks, Tile::THREADS>>>(d_in, n, share, totals);
+    if (on_host)
+        scan_on_host(totals, blocks);
+    else
+        scan_in_one_block<<<1, 1024>>>(totals, blocks);
+    scan_shares<Tile><<<blocks, Tile::THREADS>>>(d_in, n, d_out, share, totals);
 }
 
-static __global__ void sum_groups(const unsigned *in, int n, unsigned *sums)
+// Totals of 1,024 shares, their scan, and a second read, all in quads.
+SOLUTION(totals_of_1024_shares)
 {
-    int first = 32 * global_id();
-    unsigned sum = 0;
-    for (int i = first; i < min(first + 32, n); i++)
-        sum += in[i];
-    if (first < n)
-        sums[global_id()] = sum;
+    totals_first<RowTile<256, 4, 2>, 4>(d_in, n, d_out, d_scratch, 1024);
 }
 
-static __global__ void scan_groups(const unsigned *in, int n, unsigned *out, const unsigned *starts)
+// A total for each tile of 8,192, their scan, and a second read through shared memory.
+SOLUTION(quad_totals_then_shared_rakes)
 {
-    int first = 32 * global_id();
-    unsigned sum = starts && first < n ? starts[global_id()] : 0;
-    for (int i = first; i < min(first + 32, n); i++) {
-        unsigned x = in[i];
+    totals_first<SharedTile<512, 16, RAKE>, 4>(d_in, n, d_out, d_scratch, 1 << 15);
+}
+
+// Totals of tiles of 1,024 go to the host, and a second read scans by shuffles.
+SOLUTION(tile_totals_visit_the_host)
+{
+    totals_first<RowTile<1024, 1, 1>, 1>(d_in, n, d_out, d_scratch, 1 << 18, true);
+}
+
+// Only 24 blocks, each with a long share that it rakes in shared memory.
+SOLUTION(two_dozen_long_shares)
+{
+    totals_first<SharedTile<256, 4, RAKE_AND_DOUBLE>, 1>(d_in, n, d_out, d_scratch, 24);
+}
+
+template <typename Tile>
+static __global__ void __launch_bounds__(Tile::THREADS)
+    both_phases(const unsigned *in, int n, unsigned *out, unsigned *totals)
+{
+    int share = ceil_div(ceil_div(n, Tile::SIZE), gridDim.x) * Tile::SIZE;
+    total_share<2>(in, n, share, totals);
+    cg::this_grid().sync();
+    unsigned own = 0, carry;
+    for (int i = threadIdx.x; i < blockIdx.x; i += blockDim.x)
+        own += totals[i];
+    block_exclusive(own, carry);
+    scan_share<Tile>(in, n, out, share, carry);
+}
+
+// One cooperative launch over pairs, in which every block adds the earlier totals itself.
+SOLUTION(pairs_around_a_grid_sync)
+{
+    launch_together(both_phases<RowTile<512, 2, 4>>, ceil_div(n, 4096), 512, d_in, n, d_out,
+                    (unsigned *)d_scratch);
+}
+
+static __global__ void scan_runs(const unsigned *in, int n, unsigned *out, const unsigned *offsets)
+{
+    unsigned sum = offsets[global_id()];
+    walk<THREAD, 1, 1>(in, n, [&](unsigned value, int i) {
         out[i] = sum;
-        sum += x;
-    }
-}
-
-static void scan_by_groups(const unsigned *in, int n, unsigned *out)
-{
-    int groups = ceil_div(n, 32), blocks = ceil_div(groups, 256);
-    unsigned *sums = nullptr;
-    if (groups > 1) {
-        CUDA_CHECK(cudaMalloc(&sums, groups * sizeof(unsigned)));
-        sum_groups<<<blocks, 256>>>(in, n, sums);
-        scan_by_groups(sums, groups, sums);
-    }
-    scan_groups<<<blocks, 256>>>(in, n, out, sums);
-    CUDA_CHECK(cudaDeviceSynchronize());
-    CUDA_CHECK(cudaFree(sums));
-}
-
-// A tree in which each thread has 32 neighbours, with an allocation and a wait for each level.
-SOLUTION(tree_of_thirty_twos)
-{
-    scan_by_groups(d_in, n, d_out);
-}
-
-static __global__ void sklansky(const unsigned *in, int n, unsigned *out, unsigned *totals)
-{
-    __shared__ unsigned cells[256];
-    int t = threadIdx.x, i = global_id();
-    unsigned x = i < n ? in[i] : 0;
-    cells[t] = x;
-    __syncthreads();
-    for (int span = 1; span < blockDim.x; span *= 2) {
-        if (t / span % 2 == 1)
-            cells[t] += cells[t / span * span - 1];
-        __syncthreads();
-    }
-    if (i < n)
-        out[i] = cells[t] - x;
-    if (t == 255)
-        totals[blockIdx.x] = cells[t];
-}
-
-// Sklansky's network in tiles of 256, indexed by divisions, and the same again for the totals.
-SOLUTION(sklansky_tiles)
-{
-    unsigned *totals = (unsigned *)d_scratch;
-    int blocks = ceil_div(n, 256);
-    sklansky<<<blocks, 256>>>(d_in, n, d_out, totals);
-    if (blocks > 1) {
-        sklansky_tiles(totals, blocks, totals, totals + blocks);
-        add_starts<<<blocks, 256>>>(d_out, n, totals);
-    }
-}
-
-static __global__ void sum_shares(const unsigned *in, int n, int share, unsigned *totals)
-{
-    int start = blockIdx.x * share;
-    unsigned mine = 0;
-    for (int i = start + threadIdx.x; i < min(start + share, n); i += 32)
-        mine += in[i];
-    mine = warp_total(mine);
-    if (threadIdx.x == 0)
-        totals[blockIdx.x] = mine;
-}
-
-static __global__ void walk_shares(const unsigned *in, int n, int share, const unsigned *starts,
-                                   unsigned *out)
-{
-    unsigned carry = starts[blockIdx.x];
-    for (int row = blockIdx.x * share; row < min((int)(blockIdx.x + 1) * share, n); row += 32) {
-        int i = row + threadIdx.x;
-        unsigned x = i < n ? in[i] : 0, upto = warp_inclusive(x);
-        if (i < n)
-            out[i] = carry + upto - x;
-        carry += __shfl_sync(WHOLE_WARP, upto, 31);
-    }
-}
-
-// 1024 blocks of one warp each add a share, and then walk it with a carry.
-SOLUTION(warps_walk_with_a_carry)
-{
-    unsigned *totals = (unsigned *)d_scratch;
-    int share = 32 * ceil_div(n, 32 * 1024);
-    sum_shares<<<1024, 32>>>(d_in, n, share, totals);
-    scan_by_shuffles<<<1, 1024>>>(totals, 1024, totals, totals + 1024);
-    walk_shares<<<1024, 32>>>(d_in, n, share, totals, d_out);
-}
-
-// Each thread has QUADS neighbouring quads. `find_start` maps the tile's total to its start.
-template <int QUADS, typename FindStart>
-static __device__ void scan_tile(const unsigned *__restrict__ in, int n, unsigned *out, int tile,
-                                 FindStart find_start)
-{
-    int first = (tile * blockDim.x + threadIdx.x) * QUADS;
-    Four<unsigned> held[QUADS];
-    unsigned mine = 0, total;
-#pragma unroll
-    for (int q = 0; q < QUADS; q++)
-        held[q] = load_four(in, n, first + q, 0u);
-#pragma unroll
-    for (int j = 0; j < 4 * QUADS; j++) {
-        unsigned x = held[j / 4].at[j % 4];
-        held[j / 4].at[j % 4] = mine;
-        mine += x;
-    }
-    unsigned start = block_exclusive(mine, &total);
-    start += find_start(total);
-#pragma unroll
-    for (int q = 0; q < QUADS; q++) {
-        int i = 4 * (first + q);
-        for (int j = 0; j < 4; j++)
-            held[q].at[j] += start;
-        if (i + 4 <= n)
-            ((Four<unsigned> *)out)[first + q] = held[q];
-        else
-            for (int j = 0; j < 4; j++)
-                if (i + j < n)
-                    out[i + j] = held[q].at[j];
-    }
-}
-
-static __global__ void sum_tiles(const unsigned *in, int n, unsigned *totals)
-{
-    unsigned mine = 0;
-    visit_tile<8>(in, n, [&](unsigned x) { mine += x; });
-    mine = block_total(mine);
-    if (threadIdx.x == 0)
-        totals[blockIdx.x] = mine;
-}
-
-static __global__ void scan_after_totals(const unsigned *in, int n, const unsigned *totals,
-                                         unsigned *out)
-{
-    int tile = gridDim.x - 1 - blockIdx.x;
-    scan_tile<2>(in, n, out, tile, [&](unsigned) {
-        unsigned mine = 0;
-        for (int i = threadIdx.x; i < tile; i += blockDim.x)
-            mine += totals[i];
-        return block_total(mine);
+        sum += value;
     });
 }
 
-// Adds up tiles, then scans them last to first, while the cache still holds the end.
-SOLUTION(second_pass_backwards)
+// A thread adds up 48 neighbours, one block scans those sums, and the thread walks them again.
+SOLUTION(runs_of_48_read_twice)
 {
-    int tiles = ceil_div(n, 8192);
-    sum_tiles<<<tiles, 256>>>(d_in, n, (unsigned *)d_scratch);
-    scan_after_totals<<<tiles, 1024>>>(d_in, n, (unsigned *)d_scratch, d_out);
+    int blocks = ceil_div(n, 128 * 48);
+    unsigned *totals = (unsigned *)d_scratch;
+    store_thread_parts<Plan<128, 1, 1, THREAD>>
+        <<<blocks, 128>>>(Sum<unsigned>{d_in, n, nullptr}, totals);
+    scan_in_one_block<<<1, 512>>>(totals, blocks * 128);
+    scan_runs<<<blocks, 128>>>(d_in, n, d_out, totals);
 }
 
-// A tile's state: its sum in the low half, and one of these above it.
-enum : unsigned long long { OWN_SUM = 1ull << 32, WHOLE_PREFIX = 2ull << 32 };
+// ---- The scan first, then the offsets
 
-// The first warp calls this.
-static __device__ unsigned look_back(volatile unsigned long long *states, int tile, unsigned total)
+template <typename Tile>
+static __global__ void scan_tiles(const unsigned *in, int n, unsigned *out, unsigned *totals)
 {
-    int lane = threadIdx.x;
-    if (lane == 0)
-        states[tile] = OWN_SUM | total;
-    unsigned start = 0, prefixes = 0;
-    for (int i = tile - 1 - lane; !prefixes; i -= 32) {
-        unsigned long long state;
-        do
-            state = i < 0 ? WHOLE_PREFIX : states[i];
-        while (__any_sync(WHOLE_WARP, state == 0));
-        prefixes = __ballot_sync(WHOLE_WARP, state >= WHOLE_PREFIX);
-        start += warp_total(!prefixes || lane < __ffs(prefixes) ? (unsigned)state : 0);
-    }
-    if (lane == 0)
-        states[tile] = WHOLE_PREFIX | (start + total);
-    return start;
-}
-
-static __global__ void scan_in_one_pass(const unsigned *in, int n, unsigned *out,
-                                        unsigned long long *states)
-{
-    __shared__ unsigned tile, start;
+    Tile tile;
+    unsigned total = tile.scan(in, blockIdx.x * Tile::SIZE, n);
+    tile.store(out, blockIdx.x * Tile::SIZE, n, 0);
     if (threadIdx.x == 0)
-        tile = atomicAdd(states, 1);
-    __syncthreads();
-    scan_tile<4>(in, n, out, tile, [&](unsigned total) {
-        if (threadIdx.x < 32) {
-            unsigned found = look_back(states + 1, tile, total);
-            if (threadIdx.x == 0)
-                start = found;
-        }
-        __syncthreads();
-        return start;
-    });
+        totals[blockIdx.x] = total;
 }
 
-// One pass with a look back, and sixteen neighbours in each thread's registers.
-SOLUTION(sixteen_neighbours_look_back)
+template <typename Tile>
+static __global__ void add_offsets(unsigned *out, int n, const unsigned *offsets)
 {
-    int tiles = ceil_div(n, 16 * 384);
-    CUDA_CHECK(cudaMemsetAsync(d_scratch, 0, (tiles + 1) * sizeof(unsigned long long)));
-    scan_in_one_pass<<<tiles, 384>>>(d_in, n, d_out, (unsigned long long *)d_scratch);
+    unsigned offset = offsets[blockIdx.x];
+    int first = blockIdx.x * Tile::SIZE, end = min(n, first + Tile::SIZE);
+    for (int i = first + threadIdx.x; i < end; i += Tile::THREADS)
+        out[i] += offset;
+}
+
+template <typename Tile>
+static void recursively(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch,
+                        bool waits = false)
+{
+    int tiles = ceil_div(n, Tile::SIZE);
+    unsigned *totals = (unsigned *)d_scratch;
+    scan_tiles<Tile><<<tiles, Tile::THREADS>>>(d_in, n, d_out, totals);
+    if (waits)
+        CUDA_CHECK(cudaDeviceSynchronize());
+    if (tiles == 1)
+        return;
+    recursively<Tile>(totals, tiles, totals, totals + ceil_div(tiles, 32) * 32, waits);
+    add_offsets<Tile><<<tiles, Tile::THREADS>>>(d_out, n, totals);
+}
+
+// Six rows of scalars for each warp, then the offsets.
+SOLUTION(six_rows_then_offsets)
+{
+    recursively<RowTile<256, 1, 6>>(d_in, n, d_out, d_scratch);
+}
+
+// Threads rake 32 elements that all start in one bank, then the offsets.
+SOLUTION(rakes_of_32_in_one_bank)
+{
+    recursively<SharedTile<128, 32, RAKE_AND_DOUBLE>>(d_in, n, d_out, d_scratch);
+}
+
+// Blelloch's sweeps on tiles of 2,048, with a wait at each level.
+SOLUTION(large_sweeps_with_waits)
+{
+    recursively<SharedTile<1024, 2, SWEEPS>>(d_in, n, d_out, d_scratch, true);
+}
+
+// One thread scans each shared tile of 512.
+SOLUTION(thread_zero_scans_each_tile)
+{
+    recursively<SharedTile<512, 1, ONE_THREAD>>(d_in, n, d_out, d_scratch);
+}
+
+// Doubling gaps in blocks of 64, in memory allocated for the call.
+SOLUTION(tiny_doubling_tiles_new_memory)
+{
+    unsigned *totals = allocate<unsigned>(n / 32 + 256);
+    recursively<SharedTile<64, 1, RAKE_AND_DOUBLE>>(d_in, n, d_out, totals);
+    CUDA_CHECK(cudaFree(totals));
 }

@@ -1,4 +1,4 @@
-// Right solutions of min_max. See basics.h.
+// Right solutions of min_max.
 #include "basics.h"
 #include "topk.h"
 

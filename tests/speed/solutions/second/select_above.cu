@@ -1,4 +1,4 @@
-// Right solutions of select_above. See basics.h.
+// Right solutions of select_above.
 #include "atomics.h"
 #include "basics.h"
 

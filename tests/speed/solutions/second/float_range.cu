@@ -1,4 +1,4 @@
-// Right solutions of float_range. See basics.h.
+// Right solutions of float_range.
 #include "basics.h"
 #include "float_atomics.h"
 

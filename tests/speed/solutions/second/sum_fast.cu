@@ -1,4 +1,4 @@
-// Right solutions of sum_fast. See basics.h.
+// Right solutions of sum_fast.
 #include "basics.h"
 #include "reduce.h"
 

@@ -1,4 +1,4 @@
-// Right solutions of smooth. See basics.h.
+// Right solutions of smooth.
 #include "basics.h"
 #include "groups.h"
 

@@ -1,4 +1,4 @@
-// Right solutions of histogram_fast. See basics.h.
+// Right solutions of histogram_fast.
 #include "basics.h"
 #include "histogram.h"
 

@@ -1,4 +1,4 @@
-// Right solutions of top_k. See basics.h. Padding with INT_MIN is harmless, since k <= n.
+// Right solutions of top_k. Padding with INT_MIN is harmless, since k <= n.
 #include "basics.h"
 #include "topk.h"
 

@@ -1,4 +1,4 @@
-// Right solutions of count_fast. See basics.h.
+// Right solutions of count_fast.
 #include "basics.h"
 #include "race.h"
 

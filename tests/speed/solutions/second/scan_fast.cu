@@ -1,4 +1,4 @@
-// Right solutions of scan_fast. See basics.h.
+// Right solutions of scan_fast.
 #include "basics.h"
 #include "scan.h"
 
