@@ -4,7 +4,7 @@
 # programs that run ./grade many times, and those that need the libraries of class grading.
 ALL_UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
 SLOW_TESTS := $(patsubst %,build/tests/%_test,confine sim bench accident student submission explain \
-                  busy_card lab_parts) $(filter build/tests/class_%,$(ALL_UNIT_TESTS))
+                  busy_card lab_parts sim_machine_code) $(filter build/tests/class_%,$(ALL_UNIT_TESTS))
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(ALL_UNIT_TESTS))
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 
@@ -15,7 +15,8 @@ build/tests/%_test: build/obj/tests/unit/%_test.o $(TEST_SUPPORT) $(ENGINE)
 
 build/tests/sim_print_test: build/obj/grader/sim/execute/print.o
 build/tests/sim_clock_test: build/obj/grader/sim/races/clock.o
-build/tests/sim_device_test build/tests/sim_queues_test build/tests/sim_speed_test: $(SIMULATOR)
+build/tests/sim_device_test build/tests/sim_queues_test build/tests/sim_speed_test \
+    build/tests/sim_machine_code_test: $(SIMULATOR)
 build/tests/sim_observers_test: $(call objects,grader/sim/observers/*.c grader/server/traffic.c)
 build/tests/races_test build/tests/races_oracle_test: $(call objects,tests/races/*.c) \
     $(call folders,sim/races sim/memory)

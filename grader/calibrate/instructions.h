@@ -77,16 +77,9 @@ static double loop_cycles()
 static void measure_arithmetic()
 {
     MEASURE("integer", unsigned, 2, __funnelshift_l(x, y, x) ^ y);
-    MEASURE("float", float, 1, fmaf(x, x, y));
     MEASURE("double", double, 1, fma(x, x, y));
     MEASURE("special", unsigned, 2, __brev(__popc(x)));
-    MEASURE("division", unsigned, 1, (y << 20) / (x | 1));
-    MEASURE("fixed_division", unsigned, 1, ~x / y);
-    MEASURE("long_division", unsigned long long, 1, ~x / y);
-    MEASURE("float_division", float, 1, y / x);
-    MEASURE("double_division", double, 1, y / x);
     MEASURE("shuffle", unsigned, 1, __shfl_sync(ALL_LANES, x, x));
-    MEASURE("vote", unsigned, 1, __ballot_sync(ALL_LANES, x > threadIdx.x));
     MEASURE("reduction", unsigned, 1, warp_total(x + threadIdx.x));
     MEASURE("match", unsigned, 1, __match_any_sync(ALL_LANES, x) + threadIdx.x);
     print_rate("branch_latency", loop_cycles() - latency_of<unsigned>(STEP(unsigned, x *x + y)));

@@ -4,6 +4,7 @@
 #define WARPLAB_PTX_H
 
 #include "base/files.h"
+#include "ptx/machine.h"
 
 #include <stdint.h>
 
@@ -18,13 +19,6 @@ typedef enum {
 } PtxOrigin;
 
 #define PTX_SOURCE_FOLDER "warplab-source"
-
-// What a kernel's machine code shows, and its PTX does not. All 0 unless the file holds that code.
-typedef struct {
-    unsigned registers;
-    unsigned local_bytes; // arrays, and registers that spill
-    unsigned global_loads, shared_loads;
-} MachineCode;
 
 // What the .loc directives say of an instruction, its inlined_at chain followed outwards.
 typedef struct {
@@ -93,6 +87,7 @@ typedef struct {
     PtxOperand guard; // a register
     LIST(PtxOperand) operands;
     PtxPlace place;
+    uint32_t ptx_line; // in the text of the PTX
 } PtxInstruction;
 
 struct PtxFunction {

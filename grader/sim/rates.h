@@ -8,16 +8,9 @@
 
 #define INSTRUCTION_KINDS(X)                                                                       \
     X(integer)                                                                                     \
-    X(float)                                                                                       \
     X(double)                                                                                      \
     X(special) /* conversions, bit counts, roots */                                                \
-    X(division)                                                                                    \
-    X(fixed_division) /* by a number that a loop does not change */                                \
-    X(long_division)                                                                               \
-    X(float_division)                                                                              \
-    X(double_division)                                                                             \
     X(shuffle)                                                                                     \
-    X(vote)                                                                                        \
     X(reduction)                                                                                   \
     X(match)                                                                                       \
     X(shared)       /* one pass through the banks */                                               \

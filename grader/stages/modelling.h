@@ -9,7 +9,7 @@
 // Every student's file meets the same input and the same schedule.
 enum { MODEL_SEED = 1 };
 // Raise it with any change to a modelled time, and run `make speed-rivals`.
-enum { MODEL_VERSION = 2 };
+enum { MODEL_VERSION = 3 };
 
 typedef struct {
     const Machine *machine;

@@ -1,4 +1,5 @@
 // The speed model on small kernels whose bounds can be worked out on paper, from the card's file.
+// They have no machine code; sim_machine_code_test.c has those that do.
 #include "sim/device/device.h"
 #include "sim/speed/model.h"
 #include "support/testing.h"
@@ -110,6 +111,37 @@ static void atomics_at_many_addresses_share_the_queues(void **state)
                   8 * BLOCKS * THREADS * rates.atomic_ns / rates.l2_queues / 1000, 0.25);
 }
 
+static void blocks_that_are_not_resident_together_share_no_queues(void **state)
+{
+    enum { BLOCKS = 132 * 8 * 8 };
+    const char *body = "shr.u32 %r3, %r0, 11; mad.wide.u32 %rd2, %r3, 512, %rd1;"
+                       "red.global.add.u32 [%rd2], %r1;";
+    double all_us = BLOCKS * 8 * rates.atomic_ns / 1000;
+    assert_within(cost_of(modelled(body, BLOCKS, 1, 1), CAUSE_ATOMICS).us, all_us, 0.1);
+}
+
+static void a_sector_of_doubles_is_added_in_two_halves(void **state)
+{
+    enum { BLOCKS = 2048, SECTORS = BLOCKS * THREADS / 4 };
+    const char *body =
+        "mad.wide.u32 %rd2, %r2, 8, %rd1; red.global.add.f64 [%rd2], 0d3FF0000000000000;";
+    assert_within(cost_of(modelled(body, BLOCKS, 1, 1), CAUSE_ATOMICS).us,
+                  SECTORS * 2 * rates.sector_atomic_ns / 1000, 0.05);
+}
+
+static void only_warps_that_share_a_cell_crowd_its_retries(void **state)
+{
+    for (unsigned apart = 0; apart <= 4; apart += 4) {
+        const char *body = pool_format(
+            pool, "mov.u32 %%r3, %%warpid; mov.u32 %%r4, tile; mad.lo.u32 %%r4, %%r3, %u, %%r4; %s",
+            apart, EIGHT(EIGHT("red.shared.add.f32 [%r4], 0f3F800000;")));
+        double crowding = apart ? 1 : 1 + 7 * rates.shared_retry_crowding * 31 / 32;
+        assert_within(cost_of(modelled(body, 132 * 6, 1, 1), CAUSE_RETRIES).us,
+                      6 * 8 * 64 * 32 * rates.shared_retry_cycles * crowding / rates.cycles_per_us,
+                      0.1);
+    }
+}
+
 static void a_match_takes_a_turn_for_each_different_value(void **state)
 {
     enum { BLOCKS = 132 * 4 };
@@ -153,19 +185,6 @@ static void a_stride_of_32_words_takes_32_passes(void **state)
     assert_within(cost.us, 4 * 8 * 64 * 32 * rates.shared_cycles / rates.cycles_per_us, 0.05);
 }
 
-static void aligned_neighbours_in_shared_memory_are_one_load(void **state)
-{
-    for (unsigned skew = 0; skew <= 1; skew++) {
-        const char *body = pool_format(
-            pool,
-            "mov.u32 %%r4, tile; mad.lo.u32 %%r4, %%r2, 128, %%r4; add.u32 %%r4, %%r4, %u; %s",
-            4 * skew, EIGHT(EIGHT("ld.shared.u32 %r3, [%r4]; ld.shared.u32 %r5, [%r4+4];")));
-        assert_within(cost_of(modelled(body, 132 * 4, 1, 1), CAUSE_BANK_CONFLICTS).us,
-                      (1 + skew) * 4 * 8 * 64 * 32 * rates.shared_cycles / rates.cycles_per_us,
-                      0.1);
-    }
-}
-
 static void loads_that_need_each_other_wait_one_by_one(void **state)
 {
     const char *chained = LOAD(4) EIGHT("add.u32 %r3, %r3, 4096; mad.wide.u32 %rd2, %r3, 1, %rd2; "
@@ -207,8 +226,6 @@ static void a_flag_that_is_passed_on_takes_a_relay_a_block(void **state)
     enum { BLOCKS = 100 };
     static const char *const POLLS[] = {"ld.volatile.global.u32 %r3, [%rd2];",
                                         "atom.global.add.u32 %r3, [%rd2], 0;"};
-    double merging =
-        rates.vote_latency + rates.special_latency + rates.shuffle_latency; // of an atomic
     for (uint64_t seed = 1; seed <= 4; seed++) {
         const char *body = pool_format(
             pool, "%s WAIT: %s %s",
@@ -216,9 +233,8 @@ static void a_flag_that_is_passed_on_takes_a_relay_a_block(void **state)
             "mad.wide.u32 %rd2, %r0, 4, %rd1; setp.eq.u32 %p0, %r0, 0; @%p0 bra GO;",
             POLLS[seed % 2],
             "setp.eq.u32 %p1, %r3, 0; @%p1 bra WAIT; GO: st.volatile.global.u32 [%rd2+4], 1;");
-        assert_within(
-            cost_of(modelled(body, BLOCKS, 1, seed), CAUSE_GRID_WAITS).us,
-            BLOCKS * (rates.relay_latency + (seed % 2 ? merging : 0)) / rates.cycles_per_us, 0.15);
+        assert_within(cost_of(modelled(body, BLOCKS, 1, seed), CAUSE_GRID_WAITS).us,
+                      BLOCKS * rates.relay_latency / rates.cycles_per_us, 0.15);
     }
 }
 
@@ -230,11 +246,13 @@ int main(void)
         TEST(memory_delivers_pairs_of_sectors_once),
         TEST(a_warps_integer_atomics_merge_and_its_float_ones_do_not),
         TEST(atomics_at_many_addresses_share_the_queues),
+        TEST(blocks_that_are_not_resident_together_share_no_queues),
+        TEST(a_sector_of_doubles_is_added_in_two_halves),
+        TEST(only_warps_that_share_a_cell_crowd_its_retries),
         TEST(a_match_takes_a_turn_for_each_different_value),
         TEST(a_local_store_costs_a_line_for_each_different_index),
         TEST(a_warp_that_splits_comes_together_again),
         TEST(a_stride_of_32_words_takes_32_passes),
-        TEST(aligned_neighbours_in_shared_memory_are_one_load),
         TEST(loads_that_need_each_other_wait_one_by_one),
         TEST(a_sum_by_cas_changes_once_a_round),
         TEST(a_lock_is_held_by_one_block_at_a_time),

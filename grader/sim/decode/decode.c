@@ -21,6 +21,7 @@ size_t emit(Decoder *decoder, Op op)
     if (decoder->program->ops.count >= MAX_OPS)
         refuse(decoder, "a kernel of over %d instructions", MAX_OPS);
     op.site = decoder->current.site;
+    op.ptx_line = decoder->current.ptx_line;
     op.origins = decoder->current.origins;
     op.features = decoder->current.features;
     op.text = op.text ? op.text : decoder->current.text;
@@ -119,6 +120,7 @@ void decode_function(Decoder *decoder, const PtxFunction *function, size_t local
         if (instruction->place.line)
             decoder->current.site = (Site){instruction->place.file, instruction->place.line};
         decoder->current.origins = ptx_origins_within(instruction->place.origins, caller_origins);
+        decoder->current.ptx_line = instruction->ptx_line;
         decoder->current.features = 0;
         decoder->current.text = instruction->opcode;
         if (i + 1 < count ||

@@ -40,6 +40,7 @@ typedef struct {
 // The instruction in hand.
 typedef struct {
     Site site;
+    uint32_t ptx_line;
     unsigned origins, features;
     const char *text;
     bool failed; // it has an operand or a modifier that the simulator lacks

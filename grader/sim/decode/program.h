@@ -127,6 +127,7 @@ typedef struct {
 
     Site site;
     unsigned origins; // PtxOrigin
+    uint32_t ptx_line;
     const char *text; // its opcode, or what is unsupported
 } Op;
 

@@ -86,6 +86,14 @@ static void wait_for_memory(Run *run, WarpClock *warp, double start, double late
     warp->has_loaded = true;
 }
 
+// What was written lies only in its own part of L2, as far away as for an atomic. And what another
+// warp has asked for in this launch may still be on its way from memory.
+static double latency_through_l2(const Rates *rates, const Line *line, uint32_t now)
+{
+    double left = line->arrival ? (int32_t)(line->arrival - now) : 0;
+    return line->dirty ? rates->atomic_latency : fmin(left, rates->memory_latency);
+}
+
 static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lines *lines,
                  double earliest)
 {
@@ -96,35 +104,29 @@ static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lin
     bool passes_l1 = op->order != ORDER_PLAIN && op->scope != SCOPE_BLOCK;
     Moved moved = {0};
     unsigned requests = 0;
-    bool was_written = false;
+    double far = rates->l2_latency;
+    uint32_t now = run->caches->cycles + (uint32_t)(uint64_t)warp->started;
     for (unsigned i = 0; i < lines->count; i++) {
         Line *line = &cached[lines->numbers[i]];
-        unsigned before = moved.from_l2;
+        Moved before = moved;
         caches_read(run->caches, line, lines->sectors[i], passes_l1 ? NULL : &warp->reader, &moved);
-        requests += moved.from_l2 > before;
-        was_written |= moved.from_l2 > before && line->dirty;
+        if (moved.from_memory > before.from_memory)
+            line->arrival = now + (uint32_t)rates->memory_latency;
+        if (moved.from_l2 > before.from_l2) {
+            requests++;
+            far = later(far, latency_through_l2(rates, line, now));
+        }
         if (passes_l1)
             run_queue(run, access, lines->numbers[i] * LINE_BYTES,
-                      run->code.facts[op - run->ops].polls ? rates->waiting_ns
-                                                           : rates->hot_read_ns);
+                      run->facts[op - run->ops].polls ? rates->waiting_ns : rates->hot_read_ns, 0);
     }
     charge_read(run, tally, moved, requests);
 
-    double start = op->read_only ? warp->started : later(warp->started, warp->global_stored);
-    const StepFacts *facts = &run->code.facts[op - run->ops];
-    if (facts->stays_put)
-        start = later(start, warp->latest);
-    else if (facts->moves_up)
-        start = warp->last_load;
-    warp->last_load = start;
-    if (moved.from_memory && warp->stored_after > 0)
+    double start = warp->started;
+    if (moved.from_memory && warp->stored > 0)
         warp->loaded_lines = lines->count;
     double latency = rates->shared_latency + lines->passes * rates->pass_latency;
     if (requests) {
-        // What was written lies only in its own part of L2, as far away as for an atomic.
-        double far = moved.from_memory ? rates->memory_latency
-                     : was_written     ? rates->atomic_latency
-                                       : rates->l2_latency;
         double spread = far / rates->memory_latency;
         double lines_latency = spread * (requests - 1) * rates->next_line_latency;
         start = later(start, warp->next_load);
@@ -138,27 +140,25 @@ static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lin
         if (!passes_l1 && moved.from_memory)
             run->last_loaded = later(run->last_loaded, start + latency);
     }
-    if (passes_l1)
-        warp->global_stored = start;
     run_deliver(run, warp, op, start,
                 latency + (order_acquires(op->order) ? rates->acquire_latency : 0));
 }
 
-// Each sector's updates queue in L2. Different words of one go together.
+// Each sector's updates queue in L2. Different words of one go together, but doubles only two at a
+// time. A float must also wait until the one before it at its address has been added.
 static void queue_updates(Run *run, const AccessEvent *access, const Lines *lines)
 {
     const Rates *rates = run->rates;
-    const StepFacts *facts = &run->code.facts[access->op - run->ops];
-    double each_ns = rates->atomic_ns,
-           in_turn_ns = facts->is_float ? rates->float_atomic_ns : each_ns;
+    const Facts *facts = &run->facts[access->op - run->ops];
+    double each_ns = rates->atomic_ns, in_turn_ns = facts->is_float ? rates->float_atomic_ns : 0;
     if (access->shape == SHAPE_UNIFORM) {
-        run_queue(run, access, access->offsets[0],
-                  in_turn_ns * (facts->merges_lanes ? 1 : __builtin_popcount(access->lanes)));
+        int turns = facts->merges_lanes ? 1 : __builtin_popcount(access->lanes);
+        run_queue(run, access, access->offsets[0], turns * each_ns, turns * in_turn_ns);
         return;
     }
     enum { LINE_WORDS = LINE_BYTES / 4, SECTOR_WORDS = SECTOR_BYTES / 4 };
     if (access->shape == SHAPE_CONTIGUOUS && lines->fills_sectors)
-        each_ns = rates->sector_atomic_ns;
+        each_ns = rates->sector_atomic_ns * (facts->is_float && access->bytes == 8 ? 2 : 1);
     uint8_t updates[LANES + 1][LINE_WORDS], deepest[LANES + 1][LINE_SECTORS];
     memset(updates, 0, lines->count * sizeof *updates);
     memset(deepest, 0, lines->count * sizeof *deepest);
@@ -173,18 +173,18 @@ static void queue_updates(Run *run, const AccessEvent *access, const Lines *line
         const uint8_t *depth = deepest[at];
         double most = later(later(depth[0], depth[1]), later(depth[2], depth[3]));
         run_queue(run, access, lines->numbers[at] * LINE_BYTES,
-                  later(each_ns * (depth[0] + depth[1] + depth[2] + depth[3]), in_turn_ns * most));
+                  each_ns * (depth[0] + depth[1] + depth[2] + depth[3]), in_turn_ns * most);
     }
 }
 
 // Two stores to the same few lines reach L2 as one, if the second comes soon enough.
 static bool joins_last_store(WarpClock *warp, const Line *first, const Lines *lines)
 {
-    bool joins =
-        warp->stored_line == first &&
-        lines->count <= (warp->stored_after == warp->gate ? LINES_A_PASS : LINES_A_PASS / 2);
+    enum { SOON_CYCLES = 24 }; // less than a round of any loop
+    bool is_soon = warp->started - warp->stored < SOON_CYCLES;
+    bool joins = warp->stored_line == first && lines->count <= LINES_A_PASS / (is_soon ? 1 : 2);
     warp->stored_line = joins ? NULL : first;
-    warp->stored_after = warp->gate;
+    warp->stored = warp->started;
     return joins;
 }
 
@@ -229,10 +229,9 @@ static void store(Run *run, WarpClock *warp, const AccessEvent *access, const Li
     run->written_bytes += moved.to_memory * SECTOR_BYTES;
     if (updates)
         queue_updates(run, access, lines);
-    double start = warp->global_stored = later(warp->started, warp->global_stored);
     double latency =
         rates->atomic_latency + (moved.from_memory ? rates->memory_latency - rates->l2_latency : 0);
-    run_deliver(run, warp, op, start, later(latency, earliest - start));
+    run_deliver(run, warp, op, warp->started, later(latency, earliest - warp->started));
 }
 
 // The simulator does an asynchronous copy lane by lane, and only when it is waited for.
@@ -252,8 +251,9 @@ static void copy_to_shared(Run *run, WarpClock *warp, const AccessEvent *access)
     double latency = moved.from_memory ? rates->memory_latency : rates->l2_latency;
     if (moved.from_memory)
         wait_for_memory(run, warp, warp->awaited_group, latency);
-    warp->latest = warp->shared_stored = later(warp->latest, warp->awaited_group + latency);
-    run->last_loaded = later(run->last_loaded, warp->latest);
+    tally->waited += later(warp->awaited_group + latency - warp->now, 0);
+    warp->now = warp->far_until = later(warp->now, warp->awaited_group + latency);
+    run->last_loaded = later(run->last_loaded, warp->now);
 }
 
 VECTORISED __attribute__((flatten)) void run_access(Run *run, const AccessEvent *access)
@@ -271,7 +271,7 @@ VECTORISED __attribute__((flatten)) void run_access(Run *run, const AccessEvent 
         run_shared_access(run, warp, access);
         return;
     }
-    if (is_strong && run_repeats(warp, access)) {
+    if (is_strong && run_repeats(run, warp, access)) {
         double earliest = run_meet(run, warp, access, true);
         double latency =
             op->kind == OP_ATOMIC ? run->rates->atomic_latency : run->rates->l2_latency;
@@ -279,10 +279,8 @@ VECTORISED __attribute__((flatten)) void run_access(Run *run, const AccessEvent 
                     later(latency, earliest - warp->started) +
                         (order_acquires(op->order) ? run->rates->acquire_latency : 0));
     } else {
-        if (order_releases(op->order)) {
+        if (order_releases(op->order))
             run_fence(run, access->who, op);
-            warp->started = warp->gate;
-        }
         double earliest = is_strong || op->use == USE_SEED ? run_meet(run, warp, access, false) : 0;
         Lines lines;
         find_lines(access, &lines);

@@ -4,8 +4,11 @@
 #include "base/vector.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { SHARED_WORDS = 1 << 16, QUAD_BYTES = 16, CAS_PASSES = 2 };
+enum { SHARED_WORDS = 1 << 16, CAS_PASSES = 2 };
+
+static const double WIDE_TRY = 1.5; // how much more a try of 64 bits costs, for each turn
 
 typedef struct {
     unsigned passes;     // if lanes at one address take one pass together
@@ -45,7 +48,7 @@ static Banks banks_of(Run *run, const AccessEvent *access)
 {
     unsigned active = (unsigned)__builtin_popcount(access->lanes);
     if (access->shape == SHAPE_UNIFORM)
-        return (Banks){1, active, active, 1};
+        return (Banks){access->bytes > 8 ? 2 : 1, active, active, 1};
     if (access->shape == SHAPE_CONTIGUOUS) {
         unsigned passes = (active * access->bytes + PASS_BYTES - 1) / PASS_BYTES;
         return (Banks){passes, passes, 1, active};
@@ -65,20 +68,17 @@ static Banks banks_of(Run *run, const AccessEvent *access)
     return all;
 }
 
-// The assembler loads four neighbouring words at once, if the first lies at a multiple of 16 bytes.
-static bool joins_last_load(WarpClock *warp, const AccessEvent *access)
+// The assembler joins accesses to neighbouring words. One of them then has the instruction.
+static Banks banks_of_instruction(Run *run, const WarpClock *warp, const AccessEvent *access)
 {
-    const Op *op = access->op;
-    uint32_t first = access->offsets[0], last = access->offsets[LANES - 1], all = 0;
-    bool is_word = op->kind == OP_LOAD && op->order == ORDER_PLAIN && access->bytes == BANK_BYTES;
-    bool joins = is_word && first % QUAD_BYTES && first == warp->quad_ends[0] &&
-                 last == warp->quad_ends[1] && warp->quad_after == warp->gate;
-    for (int lane = 0; lane < LANES; lane++)
-        all |= access->offsets[lane];
-    warp->quad_ends[0] = joins || (is_word && all % QUAD_BYTES == 0) ? first + BANK_BYTES : 0;
-    warp->quad_ends[1] = last + BANK_BYTES;
-    warp->quad_after = warp->gate;
-    return joins;
+    if (access->op->kind == OP_ATOMIC || warp->slot->bytes <= access->bytes)
+        return banks_of(run, access);
+    AccessEvent joined = {.lanes = access->lanes,
+                          .bytes = warp->slot->bytes,
+                          .shape =
+                              access->shape == SHAPE_UNIFORM ? SHAPE_UNIFORM : SHAPE_SCATTERED};
+    memcpy(joined.offsets, access->offsets, sizeof joined.offsets);
+    return banks_of(run, &joined);
 }
 
 // On a card a block's warps all read a cell before any has swapped it, so at first each lane tries,
@@ -92,19 +92,26 @@ static double crowded_passes(const Run *run, WarpClock *warp, const AccessEvent 
     return 2.0 * CAS_PASSES * __builtin_popcount(access->lanes) * (1 - 1.0 / run->block_warps);
 }
 
+// How many other warps of the block use the first lane's word too.
+static int rivals_of(Run *run, const AccessEvent *access)
+{
+    if (!run->word_users)
+        run->word_users = pool_alloc(&run->pool, SHARED_WORDS * sizeof *run->word_users);
+    uint64_t address = access->segment->address + access->offsets[0];
+    uint32_t *users = &run->word_users[address / BANK_BYTES % SHARED_WORDS];
+    return __builtin_popcount(*users |= 1u << access->who.warp) - 1;
+}
+
 VECTORISED __attribute__((flatten)) void run_shared_access(Run *run, WarpClock *warp,
                                                            const AccessEvent *access)
 {
     const Rates *rates = run->rates;
     const Op *op = access->op;
-    const StepFacts *facts = &run->code.facts[op - run->ops];
+    const Facts *facts = &run->facts[op - run->ops];
     Tally *tally = &run->tallies[op - run->ops];
-    if (joins_last_load(warp, access)) {
-        tally->busy[PART_ISSUE] -= facts->cycles[PART_ISSUE];
-        run_deliver(run, warp, op, warp->started, rates->shared_latency);
+    if (!warp->slot && op->kind != OP_ATOMIC)
         return;
-    }
-    Banks banks = banks_of(run, access);
+    Banks banks = banks_of_instruction(run, warp, access);
     double active = __builtin_popcount(access->lanes);
     bool takes_turns = op->kind == OP_ATOMIC && !facts->counts_lanes &&
                        !(facts->merges_lanes && banks.addresses == 1);
@@ -117,14 +124,15 @@ VECTORISED __attribute__((flatten)) void run_shared_access(Run *run, WarpClock *
         // Only the lanes that would change the cell try.
         double tries = log2(1 + __builtin_popcount(access->changed));
         cycles = banks.passes * rates->shared_cycles + tries * rates->shared_retry_cycles;
-        warp->turns += later(tries, 1) * rates->shared_retry_latency;
+        warp->now += later(tries - 1, 0) * rates->shared_retry_latency;
         tally->cause = CAUSE_RETRIES;
     } else if (op->kind == OP_ATOMIC && facts->retries) {
         // Lanes that meet within a warp show how likely it is that warps meet.
-        double crowding = 1 + rates->shared_retry_crowding * (run->block_warps - 1) *
+        double crowding = 1 + rates->shared_retry_crowding * rivals_of(run, access) *
                                   (1 - banks.addresses / active);
-        cycles = banks.turns * rates->shared_retry_cycles * crowding;
-        warp->turns += (takes_turns ? banks.most_alike : 1) * rates->shared_retry_latency;
+        cycles = banks.turns * rates->shared_retry_cycles * crowding *
+                 (access->bytes == 8 ? WIDE_TRY : 1);
+        warp->now += (takes_turns ? banks.most_alike - 1 : 0) * rates->shared_retry_latency;
         tally->cause = CAUSE_RETRIES;
     }
     double crowded = crowded_passes(run, warp, access);
@@ -134,8 +142,5 @@ VECTORISED __attribute__((flatten)) void run_shared_access(Run *run, WarpClock *
     }
     tally->busy[PART_L1] += cycles;
     tally->wasted += cycles - lines_at_least(access) * rates->shared_cycles;
-    double start = later(warp->started, warp->shared_stored);
-    if (op->kind != OP_LOAD)
-        warp->shared_stored = start;
-    run_deliver(run, warp, op, start, latency);
+    run_deliver(run, warp, op, warp->started, latency);
 }

@@ -59,16 +59,16 @@ static Cause cause_in_part(const Run *run, size_t at, Part part)
     if (part == PART_MEMORY)
         return CAUSE_BANDWIDTH;
     if (part == PART_QUEUES)
-        return run->code.facts[at].polls || (run->ops[at].origins & PTX_FROM_GROUPS_SYNC)
+        return run->facts[at].polls || (run->ops[at].origins & PTX_FROM_GROUPS_SYNC)
                    ? CAUSE_GRID_WAITS
                    : CAUSE_ATOMICS;
     if (part > PART_L1)
         return is_wasteful ? tally->cause : CAUSE_L2;
-    if (part == PART_L1 && tally->busy[PART_L1] > 0)
+    if (part == PART_L1 && run->ops[at].kind != OP_COLLECTIVE)
         return is_wasteful                       ? tally->cause
                : tally->cause == CAUSE_SCATTERED ? CAUSE_INSTRUCTIONS
                                                  : CAUSE_SHARED;
-    return run->code.facts[at].cause;
+    return run->facts[at].cause;
 }
 
 // 1, unless the launch was cut short. The blocks that ended then stand for the rest.
@@ -86,13 +86,7 @@ static void add_up(Run *run, Totals *totals)
 {
     const Program *program = run->launch->program;
     double share = ceil((double)run->blocks / run->card->multiprocessors) / (double)run->blocks;
-    // Registers that spill are taken to be used as often as the others.
-    double spilled_words = later((double)program->machine.local_bytes -
-                                     (double)(program->local_bytes - program->parameter_bytes),
-                                 0) /
-                           4;
-    double spills =
-        spilled_words > 0 ? spilled_words / (spilled_words + program->machine.registers) : 0;
+    run_charge_instructions(run);
     int64_t runs = 0, lanes = 0;
     for (size_t at = 0; at < program->ops.count; at++) {
         Tally *tally = &run->tallies[at];
@@ -100,25 +94,19 @@ static void add_up(Run *run, Totals *totals)
         lanes += tally->lanes;
         totals->runs += (double)runs;
         totals->lanes += (double)lanes;
-        if (run->ops[at].kind == OP_ALU && spills > 0) {
-            tally->wasted = tally->busy[PART_L1] =
-                (double)runs * spills * run->rates->shared_cycles;
-            tally->cause = CAUSE_LOCAL;
-        }
+        tally->busy[PART_L1] += later(tally->issued - (double)runs, 0) * run->rates->shared_cycles;
         for (Part part = 0; part < PARTS; part++) {
-            double us =
-                part < PARTS_OF_MULTIPROCESSOR
-                    ? (tally->busy[part] + (double)runs * run->code.facts[at].cycles[part]) *
-                          share / run->rates->cycles_per_us
-                    : tally->busy[part] / 1000;
+            double us = part < PARTS_OF_MULTIPROCESSOR
+                            ? tally->busy[part] * share / run->rates->cycles_per_us
+                            : tally->busy[part] / 1000;
             totals->parts[part] += tally->us[part] = us * scale_to_whole(run);
         }
         const Op *op = &run->ops[at];
         double queued_us = tally->us[PART_QUEUES];
         bool is_final = (!op->result_count || op->unused_results) &&
                         (uint64_t)runs <= run->blocks * run->block_warps;
-        totals->polls_us += run->code.facts[at].polls ? queued_us : 0;
-        totals->floats_us += run->code.facts[at].is_float ? queued_us : 0;
+        totals->polls_us += run->facts[at].polls ? queued_us : 0;
+        totals->floats_us += run->facts[at].is_float ? queued_us : 0;
         totals->final_us += is_final ? queued_us : 0;
     }
 }
@@ -128,12 +116,12 @@ static void add_up(Run *run, Totals *totals)
 static Cause cause_of_wait(const Run *run, size_t at)
 {
     const Op *op = &run->ops[at];
-    if (op->kind == OP_FENCE || run->code.facts[at].polls || (op->origins & PTX_FROM_GROUPS_SYNC))
+    if (op->kind == OP_FENCE || run->facts[at].polls || (op->origins & PTX_FROM_GROUPS_SYNC))
         return CAUSE_GRID_WAITS;
     if (op->kind == OP_ASYNC)
         return CAUSE_FEW_LOADS;
     if (op->kind != OP_LOAD)
-        return run->code.facts[at].cause;
+        return run->facts[at].cause;
     if (run->tallies[at].cause != CAUSE_SCATTERED)
         return run->tallies[at].cause == CAUSE_LOCAL ? CAUSE_LOCAL
                : run->phases                         ? CAUSE_BARRIERS
@@ -226,6 +214,47 @@ static double with_memory(const Run *run, double busy_us, double moving_us, doub
     return high;
 }
 
+// The first operation that comes after all loads from memory, and after any loop around them.
+static size_t end_of_loading(const Run *run, double moving_us)
+{
+    size_t count = run->launch->program->ops.count, last = 0, end = 0;
+    for (size_t at = 0; at < count; at++) {
+        last = run->tallies[at].us[PART_MEMORY] > moving_us / 1000 ? at : last;
+        end = last == at || (op_jumps(&run->ops[at]) && run->ops[at].target <= last) ? at + 1 : end;
+    }
+    return end;
+}
+
+// For a multiprocessor's parts together. From `end` on, only `share` of the work counts.
+static double busy_for(const Run *run, size_t end, double share)
+{
+    double busy_us = 0;
+    for (Part part = 0; part < PARTS_OF_MULTIPROCESSOR; part++) {
+        double us = 0;
+        for (size_t at = 0; at < run->launch->program->ops.count; at++)
+            us += run->tallies[at].us[part] * (at < end ? 1 : share);
+        busy_us = overlapped(busy_us, us, CLOSE_OVERLAP);
+    }
+    return busy_us;
+}
+
+// What follows the last wave's loads cannot hide behind memory: neither its latency nor its work.
+// The more waves there are, the less its blocks go in step.
+static double loading_and_working_us(const Run *run, double moving_us, double power, double busy_us)
+{
+    double wave = (double)run->places / (double)run->blocks;
+    double tail_us = run->last_loaded > 0
+                         ? fmin(later(run->end - run->last_loaded, 0), run->end * wave) /
+                               run->rates->cycles_per_us
+                         : 0;
+    double together_us = with_memory(run, busy_us, moving_us, power, tail_us) + tail_us;
+    if (run->last_loaded <= 0)
+        return together_us;
+    double rest_us = busy_for(run, end_of_loading(run, moving_us), 1 - wave * (1 + wave) / 2);
+    return later(together_us, with_memory(run, rest_us, moving_us, power, tail_us) +
+                                  overlapped(tail_us, busy_us - rest_us, CLOSE_OVERLAP));
+}
+
 static bool looks_back(const Run *run)
 {
     return run->looks_back * LANES >= (double)run->blocks / 2;
@@ -287,6 +316,7 @@ LaunchTime run_end(Run *run, double *dirty_bytes)
 {
     const Rates *rates = run->rates;
     Totals totals = {0};
+    run->caches->cycles += (uint32_t)(uint64_t)run->end;
     double unfair = run_unfair_share(run);
     run->end -= unfair;
     run->last_loaded = later(run->last_loaded - unfair, 0);
@@ -299,22 +329,14 @@ LaunchTime run_end(Run *run, double *dirty_bytes)
     Queueing queueing = queueing_of(run, &totals, read_bytes);
     parts[PART_QUEUES] = queueing.us;
 
-    double busy_us = 0;
-    for (Part part = 0; part < PARTS_OF_MULTIPROCESSOR; part++)
-        busy_us = overlapped(busy_us, parts[part], CLOSE_OVERLAP);
-    // What follows the last load cannot hide behind memory.
-    double latency_us = run->end / rates->cycles_per_us;
-    double tail_us = later(run->end - run->last_loaded, 0) / rates->cycles_per_us;
-    tail_us = run->last_loaded > 0
-                  ? fmin(tail_us, latency_us * (double)run->places / (double)run->blocks)
-                  : 0;
+    double busy_us = busy_for(run, 0, 1), latency_us = run->end / rates->cycles_per_us;
     double written_share = written_us > 0 ? fmin(2 * written_us / parts[PART_MEMORY], 1) : 0;
     double power =
         rates->read_overlap + written_share * (rates->copy_overlap - rates->read_overlap);
-    double us = with_memory(run, busy_us, parts[PART_MEMORY], power, tail_us);
+    double us = loading_and_working_us(run, parts[PART_MEMORY], power, busy_us);
     double starts_us = (double)run->blocks * rates->block_start_ns / 1000;
     double l2_us = overlapped(parts[PART_L2_READS], parts[PART_L2_WRITES], FAR_OVERLAP);
-    us = overlapped(overlapped(us + tail_us, l2_us, CLOSE_OVERLAP), starts_us, FAR_OVERLAP);
+    us = overlapped(overlapped(us, l2_us, CLOSE_OVERLAP), starts_us, FAR_OVERLAP);
     us = with_looking_back(run, with_queueing(run, queueing, us));
     // The clocks have the first load's part of the ramp.
     us += fmin(parts[PART_MEMORY],

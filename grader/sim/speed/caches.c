@@ -55,10 +55,11 @@ void caches_read(Caches *caches, Line *line, unsigned sectors, Reader *reader, M
             line->in_l1 = 0;
         if (since > reader->l2_share || is_pushed_out(caches, line, reader))
             line->in_l2 = line->dirty = 0;
+        reader->fetched += line->in_l1 ? 0 : LINE_SECTORS;
         sectors &= ~line->in_l1;
         line->in_l1 |= (uint8_t)sectors;
         line->reader = reader->name;
-        line->l1_stamp = reader->fetched += COUNT[sectors];
+        line->l1_stamp = reader->fetched;
     }
     // Memory delivers sectors in pairs.
     unsigned missing = sectors & ~line->in_l2;

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t reader;   // the tenancy and the warp that last brought it into L1, or wrote it
     uint32_t l1_stamp; // what that warp had fetched by then
     uint32_t l2_stamp; // and the card
+    uint32_t arrival;  // from memory, by the clock of the warp that asked and `Caches.cycles`
     uint8_t in_l1, in_l2, dirty; // a bit for each sector
 } Line;
 
@@ -20,12 +21,13 @@ typedef struct {
     Line *lines[MAX_ALLOCATIONS]; // by segment, once it is used
     uint32_t l2_sectors, fetched;
     uint32_t launched_at;  // `fetched`, when the launch began
+    uint32_t cycles;       // of the launches before this one. It may wrap around.
     uint64_t read_sectors; // from memory
 } Caches;
 
 typedef struct {
     uint32_t name;    // a block's tenancy of L1, times MAX_BLOCK_WARPS, plus the warp
-    uint32_t fetched; // sectors
+    uint32_t fetched; // the sectors of each line, since a whole one takes room
     uint32_t l1_share, l2_share;
     uint32_t from_memory;
 } Reader;

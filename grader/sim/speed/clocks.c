@@ -1,8 +1,5 @@
-// The warps' clocks. Between two real branches the assembler orders instructions as it likes, so
-// each starts as soon as its operands are ready. A branch waits until all before it have started.
+// The clocks of a launch's warps, from the start of each block through its barriers to its end.
 #include "sim/speed/run.h"
-
-#include "base/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,6 +18,7 @@ void run_begin(Run *run)
     unsigned threads = (unsigned)volume_of(run->launch->block);
     run->rates = &card->rates;
     run->ops = program->ops.at;
+    run->facts = run->listing->facts;
     run->blocks = volume_of(run->launch->grid);
     run->block_warps = (threads + LANES - 1) / LANES;
     unsigned room =
@@ -34,6 +32,7 @@ void run_begin(Run *run)
     run->places = run->places < run->blocks ? run->places : run->blocks;
     run->free_at = pool_alloc(&run->pool, run->places * sizeof *run->free_at);
     run->tallies = pool_alloc(&run->pool, (program->ops.count + 1) * sizeof *run->tallies);
+    run->passes = pool_alloc(&run->pool, run->listing->passages.count * sizeof *run->passes);
     run->l1_bytes = 1024.0 * (card->shared_kilobytes_each + L1_BEYOND_SHARED_KILOBYTES) -
                     (double)run->blocks_each * (double)shared_bytes_of(run->launch);
     run->caches->launched_at = run->caches->fetched;
@@ -41,42 +40,37 @@ void run_begin(Run *run)
 
 void run_block_begin(Run *run, uint32_t number)
 {
-    size_t registers = run->launch->program->register_count + 2;
+    size_t slots = run->listing->slots.count;
     while (run->seats.count <= number) {
         Seat *seat = pool_alloc(&run->pool, sizeof *seat + run->block_warps * sizeof(WarpClock));
-        seat->registers = pool_alloc(&run->pool, run->block_warps * registers * sizeof(double));
+        seat->passed = pool_alloc(&run->pool, run->block_warps * slots * sizeof *seat->passed);
         LIST_PUSH(&run->pool, &run->seats, seat);
     }
     Seat *seat = run->seats.at[number];
     seat->number = run->started++;
+    // A wave's atomics may still be queued while the next runs. Only those two can keep different
+    // queues busy at once.
+    if (seat->number / (2 * run->places) > run->era) {
+        run->era++;
+        run->earlier_eras_ns = run->longest_queue_ns;
+    }
     memset(seat->arrived, 0, sizeof seat->arrived);
-    memset(seat->registers, 0, run->block_warps * registers * sizeof(double));
     double start = run->free_at[seat->number % run->places];
     Reader reader = {
         ++run->tenancies * MAX_BLOCK_WARPS, 0,
         (uint32_t)(run->l1_bytes / SECTOR_BYTES / (run->blocks_each * run->block_warps)),
         (uint32_t)(run->caches->l2_sectors / (run->places * run->block_warps))};
-    for (unsigned i = 0; i < run->block_warps; i++, reader.name++)
-        seat->warps[i] =
-            (WarpClock){start, start, .ready = seat->registers + i * registers, .reader = reader};
-}
-
-// When the warp has issued all that has come so far.
-static double caught_up(const WarpClock *warp)
-{
-    return later(warp->latest, later(warp->gate, warp->first_loaded) + warp->turns);
-}
-
-static void set_gate(Run *run, WarpClock *warp, const Op *op, double gate)
-{
-    run->tallies[(warp->slowest ? warp->slowest : op) - run->ops].waited += gate - warp->gate;
-    run->near_cycles += later(gate - later(warp->gate, warp->far_until), 0);
-    run->trips += warp->loads_far;
-    warp->trips += warp->loads_far;
-    warp->gate = warp->latest = gate;
-    warp->turns = warp->first_loaded = warp->slowest_latency = 0;
-    warp->slowest = NULL;
-    warp->loads_far = false;
+    for (unsigned i = 0; i < run->block_warps; i++, reader.name++) {
+        reader.fetched = seat->warps[i].reader.fetched;
+        uint64_t steps = seat->warps[i].steps; // so that the last block's slots count as old
+        seat->warps[i] = (WarpClock){start,
+                                     steps,
+                                     .passed = seat->passed + i * slots,
+                                     .round_began = steps,
+                                     .loop_began = steps,
+                                     .reader = reader,
+                                     .local = seat->warps[i].local};
+    }
 }
 
 // Loads from memory take different times, and a block waits for its slowest. The rate is from
@@ -95,24 +89,13 @@ void run_block_end(Run *run, uint32_t number)
 {
     Seat *seat = run->seats.at[number];
     double end = 0;
-    for (unsigned i = 0; i < run->block_warps; i++)
-        end = later(end, seat->warps[i].gate);
+    for (unsigned i = 0; i < run->block_warps; i++) {
+        run_finish_passage(run, &seat->warps[i]);
+        end = later(end, seat->warps[i].now);
+    }
     end += wait_for_slowest(run, seat);
     run->free_at[seat->number % run->places] = end + run->rates->block_latency;
     run->end = later(run->end, end);
-}
-
-static void branch(Run *run, WarpClock *warp, const Op *op)
-{
-    const StepFacts *facts = &run->code.facts[op - run->ops];
-    // A store under a predicate keeps later loads behind it, whether or not it happens.
-    if (facts->guards_shared_store)
-        warp->shared_stored = later(warp->shared_stored, warp->started);
-    if (facts->is_predicated || (facts->is_unrolled && ++warp->rounds % FURTHER_UNROLLING))
-        return;
-    // Half of the latency is for deciding. run_stretch adds the rest if the branch is taken.
-    set_gate(run, warp, op, caught_up(warp) + run->rates->branch_latency / 2);
-    warp->resumes_at = (uint32_t)(op - run->ops) + 1;
 }
 
 static void follow_copies(const Run *run, WarpClock *warp, const Op *op)
@@ -128,25 +111,11 @@ static void follow_copies(const Run *run, WarpClock *warp, const Op *op)
             op->variant == ASYNC_WAIT_ALL ? warp->groups[0] : warp->started;
 }
 
-VECTORISED void run_stretch(Run *run, WarpId who, uint32_t from, uint32_t to, uint32_t lanes)
+void run_stretch(Run *run, WarpId who, uint32_t from, uint32_t to, uint32_t lanes)
 {
     WarpClock *warp = clock_of(run, who);
-    if (warp->resumes_at && warp->resumes_at != from)
-        warp->gate += run->rates->branch_latency / 2;
-    warp->resumes_at = 0;
-    double *ready = warp->ready, gate = warp->gate, latest = warp->latest, start = gate;
-    float turns = 0;
-    for (const Step *step = run->code.steps + from; step < run->code.steps + to; step++) {
-        start = later(later(gate, ready[step->sources[0]]),
-                      later(ready[step->sources[1]], ready[step->sources[2]]));
-        ready[step->result] = start + step->latency;
-        latest = later(latest, start);
-        turns += step->turn;
-    }
-    warp->latest = latest;
-    warp->started = start;
-    warp->turns += turns;
-    run->local.access++;
+    run_walk(run, warp, from, to, lanes);
+    warp->local.access++;
     int active = __builtin_popcount(lanes);
     run->tallies[from].runs++;
     run->tallies[to].runs--;
@@ -155,13 +124,7 @@ VECTORISED void run_stretch(Run *run, WarpId who, uint32_t from, uint32_t to, ui
 
     const Op *last = &run->ops[to - 1];
     run->exited += last->kind == OP_EXIT ? (unsigned)active : 0;
-    if (last->kind == OP_BRANCH || last->kind == OP_JUMP)
-        branch(run, warp, last);
-    else if (last->kind == OP_EXIT)
-        set_gate(run, warp, last, caught_up(warp));
-    else if (last->kind == OP_COLLECTIVE)
-        run_deliver(run, warp, last, start, 0);
-    else if (last->kind == OP_ASYNC)
+    if (last->kind == OP_ASYNC)
         follow_copies(run, warp, last);
 }
 
@@ -172,18 +135,14 @@ void run_match(Run *run, WarpId who, const Op *op, unsigned different_values)
     WarpClock *warp = clock_of(run, who);
     double share = (double)different_values / LANES;
     run->tallies[op - run->ops].busy[PART_SPECIAL] += share * rates->match_cycles;
-    warp->turns += share * rates->match_cycles;
-    run_deliver(run, warp, op, warp->started, share * (rates->match_latency - rates->vote_latency));
+    run_deliver(run, warp, op, warp->started, share * rates->match_latency);
 }
 
 void run_barrier_arrive(Run *run, WarpId who, const Op *op, unsigned number)
 {
     WarpClock *warp = clock_of(run, who);
     double *arrived = &run->seats.at[who.seat]->arrived[number];
-    // Its stores to shared memory must have landed.
-    set_gate(run, warp, op,
-             later(caught_up(warp), warp->shared_stored + run->rates->shared_latency));
-    *arrived = later(*arrived, warp->gate);
+    *arrived = later(*arrived, warp->started);
     warp->barrier = op;
 }
 
@@ -197,13 +156,15 @@ void run_barrier_open(Run *run, const BarrierEvent *barrier)
         WarpClock *warp = &seat->warps[i];
         if (!(barrier->is_whole || barrier->lanes[i]) || !warp->barrier)
             continue;
-        double latency =
-            plain + (warp->barrier->variant >= BARRIER_COUNT ? rates->counting_latency : 0);
+        // The result of one that counts is then fetched, by an instruction of its own.
+        double latency = plain + (warp->barrier->variant >= BARRIER_COUNT
+                                      ? later(rates->counting_latency - rates->shared_latency, 0)
+                                      : 0);
         run->tallies[warp->barrier - run->ops].waited += latency;
         run->near_cycles += latency;
         warp->visit_count = 0;
         warp->seeded = 0;
-        warp->gate = warp->latest = seat->arrived[barrier->number] + latency;
+        warp->now = later(warp->now, seat->arrived[barrier->number] + latency);
     }
     run->phases++;
 }
@@ -220,11 +181,10 @@ void run_acquire(Run *run, WarpId who)
 void run_fence(Run *run, WarpId who, const Op *op)
 {
     WarpClock *warp = clock_of(run, who);
-    set_gate(run, warp, op, caught_up(warp));
     if (op->scope == SCOPE_BLOCK)
         return;
-    warp->far_until = warp->gate + run->rates->fence_latency;
-    set_gate(run, warp, op, warp->far_until);
+    run->tallies[op - run->ops].waited += run->rates->fence_latency;
+    warp->started = warp->far_until = warp->now += run->rates->fence_latency;
     if (op->kind == OP_FENCE)
         run_acquire(run, who);
 }

@@ -14,16 +14,23 @@ static uint64_t address_of(const AccessEvent *access)
     return access->segment->address + access->offsets[__builtin_ctz(access->lanes)];
 }
 
-void run_queue(Run *run, const AccessEvent *access, uint32_t offset, double ns)
+static void lengthen(Run *run, uint64_t key, double ns)
+{
+    Queue *queue = &run->queues[place_of(key, QUEUES)];
+    bool goes_on = queue->key == key && queue->era == run->era;
+    *queue = (Queue){key, run->era, ns + (goes_on ? queue->ns : 0)};
+    run->longest_queue_ns = later(run->longest_queue_ns, run->earlier_eras_ns + queue->ns);
+}
+
+void run_queue(Run *run, const AccessEvent *access, uint32_t offset, double ns, double in_turn_ns)
 {
     if (!run->queues)
         run->queues = pool_alloc(&run->pool, QUEUES * sizeof *run->queues);
-    uint64_t key =
-        access->segment->address + (uint64_t)(offset / later(run->rates->queue_bytes, 1));
-    Queue *queue = &run->queues[place_of(key, QUEUES)];
-    *queue = (Queue){key, ns + (queue->key == key ? queue->ns : 0)};
+    uint64_t address = access->segment->address;
+    lengthen(run, address + (uint64_t)(offset / later(run->rates->queue_bytes, 1)), ns);
+    if (in_turn_ns > 0)
+        lengthen(run, ~(address + offset / SECTOR_BYTES), in_turn_ns);
     run->tallies[access->op - run->ops].busy[PART_QUEUES] += ns;
-    run->longest_queue_ns = later(run->longest_queue_ns, queue->ns);
 }
 
 static bool swaps(const Op *op)
@@ -31,7 +38,7 @@ static bool swaps(const Op *op)
     return op->kind == OP_ATOMIC && (op->variant == UPDATE_CAS || op->variant == UPDATE_EXCHANGE);
 }
 
-bool run_repeats(WarpClock *warp, const AccessEvent *access)
+bool run_repeats(const Run *run, WarpClock *warp, const AccessEvent *access)
 {
     const Op *op = access->op;
     // An atomic that changes nothing can poll too.
@@ -43,11 +50,17 @@ bool run_repeats(WarpClock *warp, const AccessEvent *access)
     uint64_t address = address_of(access);
     for (unsigned i = 0; i < warp->visit_count && i < RECENT_VISITS; i++)
         if (warp->visits[i].op == op && warp->visits[i].address == address) {
-            warp->gate = warp->latest = warp->started = warp->global_stored = warp->visits[i].at;
-            warp->turns = warp->first_loaded = 0;
+            if (warp->visits[i].has_guessed) {
+                warp->visits[i] = (Visit){op, address, warp->started};
+                return false;
+            }
+            warp->now = warp->started = warp->visits[i].at;
+            for (int board = 0; board < SCOREBOARDS; board++)
+                warp->boards[board].ready = fmin(warp->boards[board].ready, warp->now);
             return true;
         }
-    warp->visits[warp->visit_count++ % RECENT_VISITS] = (Visit){op, address, warp->started};
+    warp->visits[warp->visit_count++ % RECENT_VISITS] =
+        (Visit){op, address, warp->started, run->facts[op - run->ops].guesses};
     return false;
 }
 
@@ -75,8 +88,7 @@ static double await(Run *run, WarpClock *warp, const AccessEvent *access)
         if (warp->written == cell->address)
             return cell->round_written[warp->writes % 2] + run->rates->relay_latency;
         // A gate that a store has opened stays open, whatever those who pass add to it.
-        if (run->code.facts[access->op - run->ops].tests_zero && cell->stored > 0 &&
-            cell->writes > 2 &&
+        if (run->facts[access->op - run->ops].tests_zero && cell->stored > 0 && cell->writes > 2 &&
             memcmp(access->segment->data + access->offsets[lane], &ZERO, access->op->bytes)) {
             earliest = later(earliest, cell->stored + run->rates->relay_latency);
             continue;
@@ -135,12 +147,12 @@ double run_meet(Run *run, WarpClock *warp, const AccessEvent *access, bool is_re
     bool releases = warp->held == cell->address && op != cell->swap; // as at the end of a lock
     if (!is_repeat && !releases && (swaps(op) || op->use == USE_SEED))
         note_visit(warp, access, cell);
-    if (run->code.facts[op - run->ops].draws && __builtin_popcount(access->lanes) == 1)
+    if (run->facts[op - run->ops].draws && __builtin_popcount(access->lanes) == 1)
         note_draw(run, warp, cell);
     if (op->kind == OP_STORE)
         cell->stored = later(cell->stored, warp->started);
     if (op->kind == OP_LOAD || (!access->changed && op->kind == OP_ATOMIC))
-        return run->code.facts[op - run->ops].polls && !swaps(op) ? await(run, warp, access) : 0;
+        return run->facts[op - run->ops].polls && !swaps(op) ? await(run, warp, access) : 0;
     if (releases) {
         cell->held += warp->started - warp->held_since;
         warp->held = 0;
@@ -169,8 +181,8 @@ static double swaps_ns(const Run *run, const Cell *cell)
     double waves = (double)run->blocks / (double)run->places, changes = (double)cell->changes;
     double crowd = (double)cell->visitors / waves;
     // Each must have its turn, as in a sum or at a lock. In the last wave the crowd dwindles.
-    if (2 * cell->changes > cell->swaps && cell->swaps >= cell->visitors)
-        return changes * hypot(rates->swap_ns, crowd * (1 - 0.5 / waves) * rates->atomic_ns) +
+    if (3 * cell->changes > cell->swaps && cell->swaps >= cell->visitors)
+        return changes * later(rates->swap_ns, crowd * (1 - 0.5 / waves) * rates->atomic_ns) +
                1000 * cell->held / rates->cycles_per_us;
     // A minimum or a maximum has about ln(crowd) changes. All try again after each,
     if (cell->swaps >= cell->visitors)

@@ -19,11 +19,6 @@ enum {
 };
 
 typedef struct {
-    const Program *program;
-    Steps code;
-} KnownKernel;
-
-typedef struct {
     uint64_t serial;
     double queued_us, ended_us;
     TimeCost host_cost; // since the piece before
@@ -35,7 +30,7 @@ typedef struct {
     double *now_us;
     Pool pool;
     Caches caches;
-    LIST(KnownKernel) kernels;
+    LIST(Listing *) listings;
     Run run;
 
     double started_us, host_us, ended_us, card_free_us;
@@ -135,14 +130,14 @@ static void host(Observer *self, const HostEvent *event)
 
 // ---- Work
 
-static KnownKernel *know(Model *model, const Program *program)
+static Listing *listing_for(Model *model, const Program *program)
 {
-    for (size_t i = 0; i < model->kernels.count; i++)
-        if (model->kernels.at[i].program == program)
-            return &model->kernels.at[i];
-    KnownKernel kernel = {program, steps_of(&model->pool, &model->card, program)};
-    LIST_PUSH(&model->pool, &model->kernels, kernel);
-    return &model->kernels.at[model->kernels.count - 1];
+    for (size_t i = 0; i < model->listings.count; i++)
+        if (model->listings.at[i]->program == program)
+            return model->listings.at[i];
+    Listing *listing = listing_of(&model->pool, &model->card.rates, program);
+    LIST_PUSH(&model->pool, &model->listings, listing);
+    return listing;
 }
 
 static void work_begin(Observer *self, const WorkEvent *work)
@@ -153,9 +148,9 @@ static void work_begin(Observer *self, const WorkEvent *work)
     model->bus_bytes = model->pageable_bytes = model->filled_bytes = 0;
     if (!work->launch)
         return;
-    KnownKernel *kernel = know(model, work->launch->program);
     model->run = (Run){&model->card, .caches = &model->caches, .launch = work->launch,
-                       .code = kernel->code, .tenancies = model->run.tenancies};
+                       .listing = listing_for(model, work->launch->program),
+                       .tenancies = model->run.tenancies};
     run_begin(&model->run);
 }
 

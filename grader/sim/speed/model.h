@@ -1,12 +1,15 @@
 // The speed model: an observer that works out how long a card would take. docs/speed.md says how.
 //
 //   model.c     the host and the streams, and the list of costs
-//   steps.c     what the assembler makes of each instruction
-//   clocks.c    the latency of each warp
+//   facts.c     what is known of each operation
+//   listing.c   the machine code, with routes.c and sketch.c
+//   walk.c      a warp's clock, through that code
+//   clocks.c    blocks, barriers and fences
 //   accesses.c  lines and sectors, with caches.c
 //   banks.c     shared memory
 //   local.c     arrays in local memory
 //   meetings.c  atomics, flags and CAS loops
+//   instructions.c  what the rest of the machine code costs
 //   bounds.c    a launch's time, and what bounds it
 #ifndef WARPLAB_SIM_SPEED_MODEL_H
 #define WARPLAB_SIM_SPEED_MODEL_H

@@ -10,43 +10,102 @@
 
 #include "costs.h"
 #include "sim/speed/caches.h"
-#include "sim/speed/steps.h"
+#include "sim/speed/listing.h"
+
+// What a launch can run short of. The first few are parts of each multiprocessor.
+typedef enum {
+    PART_ISSUE,
+    PART_INTEGER,
+    PART_MULTIPLY,
+    PART_DOUBLE,
+    PART_SPECIAL,
+    PART_BRANCHES,
+    PART_FETCHES, // and barriers
+    PART_L1,      // and shared memory, and shuffles
+    PART_PORT_IN,
+    PART_PORT_OUT,
+    PART_MEMORY,
+    PART_L2_READS,
+    PART_L2_WRITES,
+    PART_QUEUES, // of L2, for atomics and for reads that pass L1
+    PARTS,
+    PARTS_OF_MULTIPROCESSOR = PART_MEMORY,
+} Part;
 
 enum { BANKS = 32, BANK_BYTES = 4, PASS_BYTES = BANKS * BANK_BYTES };
+enum { BRANCH_CYCLES = 1 }; // for which one keeps a multiprocessor's PART_BRANCHES busy
 enum { RECENT_VISITS = 4, COPY_GROUPS = 4, LINES_A_PASS = 4 };
 
 typedef struct {
     const Op *op;
     uint64_t address;
     double at;
+    bool has_guessed; // so a card would try again too
 } Visit;
 
-// Times are in cycles since the launch began.
 typedef struct {
-    double gate;                // nothing starts earlier: the last real branch or barrier
-    double latest;              // the start of any operation so far
-    double turns;               // to issue what has come since the gate
-    double first_loaded;        // since the gate; 0 for none
-    double started;             // the last operation
+    double ready;
+    uint32_t op;      // whose result comes last
+    uint64_t awaited; // the step that last did so
+} Board;
+
+typedef struct {
+    uint32_t touches,
+        fetched; // how many lines of local memory the warp had used, and its Reader's count
+} LocalUse;
+
+// The lanes' copies of a word of local memory lie side by side, so each word is a line.
+typedef struct {
+    uint32_t access; // the last that touched it, or 0
+    LocalUse touched, stored;
+    uint8_t sectors; // that it touched
+} LocalWord;
+
+typedef struct {
+    LocalWord *words;
+    uint32_t access; // its number, which each stretch raises
+    uint32_t counted_access, lines;
+    uint32_t touches, used_words;
+} LocalMemory;
+
+// When a clock came to a slot.
+typedef struct {
+    double time;
+    uint64_t step; // 0 once the simulator has run that operation
+} Passing;
+
+// Times are in cycles since the launch began, and steps count the beats that the clock has passed.
+typedef struct {
+    double now;
+    uint64_t steps;
+    Board boards[SCOREBOARDS];
+    Passing *passed;                  // by slot
+    uint32_t passage, beat;           // the next to issue
+    uint32_t rounds;                  // of that passage that the simulator has begun
+    uint32_t lanes, next_op;          // as the last stretch left them
+    uint32_t fork, forks[LANES];      // the passage from which these lanes go on, and the others
+    uint32_t loop;                    // the operation that the simulator last jumped back to,
+    uint64_t round_began, loop_began; // at this step; and the last jump back to another
+    const Slot *slot;                 // of the operation in hand, or NULL
+    Passing passing;                  // of that slot
+    double started;                   // that operation
+
+    double first_loaded;        // the first answer to the loads that are in flight
     double loaded_until;        // from memory
     double far_until;           // the last answer from beyond the multiprocessor
     double groups[COPY_GROUPS]; // of asynchronous copies: when each began, the open one first
     double awaited_group;       // the same, of the newest that it now waits for
-    double last_load, next_load, global_stored, shared_stored, local_stored;
-    double *ready; // by register
+    double next_load, local_stored;
     Reader reader;
-    const Op *slowest; // since the gate
-    double slowest_latency;
-    uint32_t rounds, trips, resumes_at;
-    bool loads_far; // since the gate
+    LocalMemory local;
+    uint32_t trips;
+    bool loads_far; // since it last waited for such a load
     bool has_looked_back;
-    bool has_loaded;       // from memory, since the last barrier
-    const Op *barrier;     // that it last came to
-    uint32_t quad_ends[2]; // where the first and last lane's next word of shared memory would lie
-    double quad_after;     // the gate of that load
-    uint64_t seeded; // a bit for each read that has seeded a CAS in shared memory since a barrier
+    bool has_loaded;   // from memory, since the last barrier
+    const Op *barrier; // that it last came to
+    uint64_t seeded;   // a bit for each read that has seeded a CAS in shared memory since a barrier
     const Line *stored_line; // the first of its last store, unless the next cannot join that
-    double stored_after;     // the gate of that store
+    double stored;           // when that store began, or 0
     unsigned loaded_lines;   // by its last load from memory, if that came after a store
 
     Visit visits[RECENT_VISITS]; // strong accesses, since it last did anything else with memory
@@ -62,17 +121,18 @@ typedef struct {
 typedef struct {
     double arrived[BARRIERS];
     uint64_t number; // in the order of starting
-    double *registers;
+    Passing *passed;
     WarpClock warps[];
 } Seat;
 
 typedef struct {
     int64_t runs, lanes; // as differences from the operation before
-    double busy[PARTS]; // beyond its StepFacts; in cycles, or in ns for the parts of the whole card
-    double us[PARTS];   // all told, once the launch has ended
-    double wasted;      // of its cycles in L1, by conflicts or by scattered lanes
-    double waited;      // by warps, for it
-    uint8_t cause;      // of `busy`
+    double busy[PARTS];  // in cycles, or in ns for the parts of the whole card
+    double us[PARTS];    // all told, once the launch has ended
+    double wasted;       // of its cycles in L1, by conflicts or by scattered lanes
+    double issued;       // its accesses that have a predicate, whether on or off
+    double waited;       // by warps, for it
+    uint8_t cause;       // of `busy`
 } Tally;
 
 // An address that threads meet at.
@@ -87,24 +147,11 @@ typedef struct {
 } Cell;
 
 typedef struct {
-    uint64_t key;
+    uint64_t key, era;
     double ns;
 } Queue;
 
-enum { CELLS = 1 << 16, QUEUES = 1 << 14, LOCAL_WORDS = 1 << 12 };
-
-// The lanes' copies of a word of local memory lie side by side, so each word is a line.
-typedef struct {
-    uint32_t access; // the last that touched it, or 0
-    uint8_t sectors; // that it touched
-} LocalWord;
-
-typedef struct {
-    LocalWord *words;
-    uint32_t access; // its number, which each stretch raises
-    uint32_t counted_access, lines, used_words;
-    double past_l1, past_l2; // the shares of it that those cannot hold
-} LocalMemory;
+enum { CELLS = 1 << 16, QUEUES = 1 << 14 };
 
 typedef struct {
     const Card *card;
@@ -112,7 +159,8 @@ typedef struct {
     Caches *caches;
     const Launch *launch;
     const Op *ops;
-    Steps code;
+    Listing *listing;
+    const Facts *facts;
     Pool pool;
     uint32_t tenancies;
 
@@ -124,20 +172,22 @@ typedef struct {
     size_t places;
 
     Tally *tallies;
+    double *passes;                  // by warps, through each passage
     uint64_t *word_marks, word_base; // for counting the lanes at each word of shared memory
+    uint32_t *word_users;            // a bit for each warp of a block that has retried there
     double l1_bytes;
     double end, last_loaded; // the last is from memory
     double memory_waits;     // cycles in which a warp has a load from memory in flight
     uint64_t trips, phases;  // waits for L2 or memory by warps, and barriers by blocks
     double written_bytes;    // that must reach memory
-    LocalMemory local;
-    double near_cycles; // in which a warp computes, or waits for its own multiprocessor
-    double looks_back;  // the sum over blocks of 1 / the lanes that look
+    double near_cycles;      // in which a warp computes, or waits for its own multiprocessor
+    double looks_back;       // the sum over blocks of 1 / the lanes that look
     double drawers, drawn,
         most_drawn; // warps that draw their work; their `drawn` in all, and at most
     Cell *cells;    // both are hash tables, in which a newcomer takes the place
     Queue *queues;
-    double longest_queue_ns;
+    uint64_t era;                             // see run_block_begin
+    double longest_queue_ns, earlier_eras_ns; // the longest of each era, added up
 } Run;
 
 static inline double later(double a, double b)
@@ -155,21 +205,11 @@ static inline WarpClock *clock_of(const Run *run, WarpId who)
     return &run->seats.at[who.seat]->warps[who.warp];
 }
 
-// The results of the warp's current operation come this long after `start`.
-static inline void run_deliver(const Run *run, WarpClock *warp, const Op *op, double start,
-                               double latency)
+static inline void board_raise(Board *board, double ready, uint32_t op)
 {
-    latency += run->code.steps[op - run->ops].latency;
-    warp->latest = later(warp->latest, start);
-    if (!op->result_count || (op->kind == OP_ATOMIC && op->unused_results))
-        return;
-    if (latency >= run->rates->l2_latency && op->kind != OP_COLLECTIVE)
-        warp->far_until = later(warp->far_until, start + latency);
-    for (int i = 0; i < op->result_count; i++)
-        warp->ready[op->results[i]] = start + latency;
-    if (latency > warp->slowest_latency) {
-        warp->slowest_latency = latency;
-        warp->slowest = op;
+    if (ready > board->ready) {
+        board->ready = ready;
+        board->op = op;
     }
 }
 
@@ -180,9 +220,17 @@ static inline unsigned lines_at_least(const AccessEvent *access)
            LINE_BYTES;
 }
 
+// ---- walk.c
+
+// Takes the clock up to the last of these operations.
+void run_walk(Run *run, WarpClock *warp, uint32_t from, uint32_t to, uint32_t lanes);
+void run_finish_passage(Run *run, WarpClock *warp);
+// The results of the warp's current operation come this long after `start`.
+void run_deliver(Run *run, WarpClock *warp, const Op *op, double start, double latency);
+
 // ---- clocks.c
 
-// `run` has its card, caches, launch, code and tenancies.
+// `run` has its card, caches, launch, listing and tenancies.
 void run_begin(Run *run);
 void run_block_begin(Run *run, uint32_t seat);
 void run_block_end(Run *run, uint32_t seat);
@@ -208,10 +256,10 @@ void run_local_access(Run *run, WarpId who, const Op *op, uint32_t lanes, uint64
 
 // ---- meetings.c
 
-// Adds to the queue in L2 that serves this offset.
-void run_queue(Run *run, const AccessEvent *access, uint32_t offset, double ns);
+// Adds to the queue in L2 that serves this offset, and to that for its sector alone.
+void run_queue(Run *run, const AccessEvent *access, uint32_t offset, double ns, double in_turn_ns);
 // Whether a strong access only repeats one that the warp has just made. It is then taken back.
-bool run_repeats(WarpClock *warp, const AccessEvent *access);
+bool run_repeats(const Run *run, WarpClock *warp, const AccessEvent *access);
 // Notes a strong access, or a read that seeds a CAS. Returns the time before which it cannot end.
 double run_meet(Run *run, WarpClock *warp, const AccessEvent *access, bool is_repeat);
 // The cycles by which the busiest warp was late only because the simulator let it draw too much
@@ -219,6 +267,11 @@ double run_meet(Run *run, WarpClock *warp, const AccessEvent *access, bool is_re
 double run_unfair_share(const Run *run);
 // The time for which swaps at the worst cell follow one another on a card.
 double run_swaps_us(const Run *run, const Op **swap);
+
+// ---- instructions.c
+
+// Adds what the passages' instructions cost to the tallies, once the launch has ended.
+void run_charge_instructions(Run *run);
 
 // ---- bounds.c
 
