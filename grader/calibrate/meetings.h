@@ -98,8 +98,9 @@ static void measure_meetings()
     print_rate("l2_latency", load);
     print_rate("atomic_latency", atomic);
     print_rate("fence_latency", fence);
-    // A grid sync is a fence, an atomic and an acquire, and about six branches.
-    print_rate("acquire_latency", grid_sync_cycles(1) - fence - atomic - load - 6 * loop);
+    // A grid sync is a fence, an atomic and an acquire. Its other instructions take as long as
+    // about eleven rounds of a loop.
+    print_rate("acquire_latency", grid_sync_cycles(1) - fence - atomic - load - 11 * loop);
     print_rate("relay_latency",
                each_cycles(2 * multiprocessors, [=](int blocks) {
                    CUDA_CHECK(cudaMemsetAsync(d_words, 0, 4 * multiprocessors * sizeof(long long)));

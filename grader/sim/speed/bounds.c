@@ -214,45 +214,33 @@ static double with_memory(const Run *run, double busy_us, double moving_us, doub
     return high;
 }
 
-// The first operation that comes after all loads from memory, and after any loop around them.
-static size_t end_of_loading(const Run *run, double moving_us)
+// Warps that start together go in step. If they compute most after their first trips to memory, or
+// after their last, then memory waits at one time and the multiprocessors at another. This is what
+// that adds. The more waves there are, the less their blocks go in step.
+static double unevenness_us(const Run *run, double moving_us, double busy_us)
 {
-    size_t count = run->launch->program->ops.count, last = 0, end = 0;
-    for (size_t at = 0; at < count; at++) {
-        last = run->tallies[at].us[PART_MEMORY] > moving_us / 1000 ? at : last;
-        end = last == at || (op_jumps(&run->ops[at]) && run->ops[at].target <= last) ? at + 1 : end;
-    }
-    return end;
+    Stage all = {0};
+    for (const Stage *stage = run->stages; stage < run->stages + STAGES; stage++)
+        all = (Stage){all.sectors + stage->sectors, all.cycles + stage->cycles};
+    if (all.sectors <= 0 || all.cycles <= 0)
+        return 0;
+    double us = 0, wave = (double)run->places / (double)run->blocks;
+    for (const Stage *stage = run->stages; stage < run->stages + STAGES; stage++)
+        us += overlapped(moving_us * stage->sectors / all.sectors,
+                         busy_us * stage->cycles / all.cycles, CLOSE_OVERLAP);
+    return later(us - overlapped(moving_us, busy_us, CLOSE_OVERLAP), 0) * wave * (1 + wave) / 2;
 }
 
-// For a multiprocessor's parts together. From `end` on, only `share` of the work counts.
-static double busy_for(const Run *run, size_t end, double share)
-{
-    double busy_us = 0;
-    for (Part part = 0; part < PARTS_OF_MULTIPROCESSOR; part++) {
-        double us = 0;
-        for (size_t at = 0; at < run->launch->program->ops.count; at++)
-            us += run->tallies[at].us[part] * (at < end ? 1 : share);
-        busy_us = overlapped(busy_us, us, CLOSE_OVERLAP);
-    }
-    return busy_us;
-}
-
-// What follows the last wave's loads cannot hide behind memory: neither its latency nor its work.
-// The more waves there are, the less its blocks go in step.
+// What follows the last load cannot hide behind memory.
 static double loading_and_working_us(const Run *run, double moving_us, double power, double busy_us)
 {
-    double wave = (double)run->places / (double)run->blocks;
-    double tail_us = run->last_loaded > 0
-                         ? fmin(later(run->end - run->last_loaded, 0), run->end * wave) /
-                               run->rates->cycles_per_us
-                         : 0;
-    double together_us = with_memory(run, busy_us, moving_us, power, tail_us) + tail_us;
-    if (run->last_loaded <= 0)
-        return together_us;
-    double rest_us = busy_for(run, end_of_loading(run, moving_us), 1 - wave * (1 + wave) / 2);
-    return later(together_us, with_memory(run, rest_us, moving_us, power, tail_us) +
-                                  overlapped(tail_us, busy_us - rest_us, CLOSE_OVERLAP));
+    double last_wave = run->end * (double)run->places / (double)run->blocks;
+    double tail = run->last_loaded > 0 ? fmin(later(run->end - run->last_loaded, 0), last_wave) : 0;
+    double tail_us = tail / run->rates->cycles_per_us;
+    double us = with_memory(run, busy_us, moving_us, power, tail_us);
+    // It matters as far as those two parts, and not latency, bound the time.
+    double bound_share = us > 0 ? fmin(overlapped(moving_us, busy_us, CLOSE_OVERLAP) / us, 1) : 0;
+    return us + tail_us + bound_share * unevenness_us(run, moving_us, busy_us);
 }
 
 static bool looks_back(const Run *run)
@@ -329,7 +317,9 @@ LaunchTime run_end(Run *run, double *dirty_bytes)
     Queueing queueing = queueing_of(run, &totals, read_bytes);
     parts[PART_QUEUES] = queueing.us;
 
-    double busy_us = busy_for(run, 0, 1), latency_us = run->end / rates->cycles_per_us;
+    double busy_us = 0, latency_us = run->end / rates->cycles_per_us;
+    for (Part part = 0; part < PARTS_OF_MULTIPROCESSOR; part++)
+        busy_us = overlapped(busy_us, parts[part], CLOSE_OVERLAP);
     double written_share = written_us > 0 ? fmin(2 * written_us / parts[PART_MEMORY], 1) : 0;
     double power =
         rates->read_overlap + written_share * (rates->copy_overlap - rates->read_overlap);

@@ -249,10 +249,11 @@ static void make_beats(Linker *linker, const Rates *rates)
         if (starts || each->awaits || each->board < SCOREBOARDS ||
             (claimed < linker->claims.count && claims[claimed].instruction == at))
             LIST_PUSH(listing->pool, &listing->beats,
-                      (Beat){0, (float)latency_of(rates, each->kind), listing->op_of[at], claimed,
-                             each->board, each->awaits});
+                      (Beat){0, (float)latency_of(rates, each->kind), 0, listing->op_of[at],
+                             claimed, each->board, each->awaits});
         uint32_t beat = (uint32_t)listing->beats.count - 1;
         listing->beats.at[beat].stall += each->stall ? each->stall : 1;
+        listing->beats.at[beat].cycles += 1.0f / SCHEDULERS_EACH;
         for (; claimed < linker->claims.count && claims[claimed].instruction == at; claimed++)
             LIST_PUSH(listing->pool, &listing->slots,
                       (Slot){beat, passage - 1, NOWHERE, claims[claimed].copy,

@@ -15,6 +15,7 @@
 // An instruction that waits, is waited for or has slots, with the plain ones that follow it.
 typedef struct {
     float stall, latency;
+    float cycles;            // of its multiprocessor's, to issue them
     uint32_t op, first_slot; // its slots end where the next beat's begin
     uint8_t board, awaits;
 } Beat;

@@ -151,7 +151,13 @@ typedef struct {
     double ns;
 } Queue;
 
-enum { CELLS = 1 << 16, QUEUES = 1 << 14 };
+// What all warps do between one of their trips and the next.
+typedef struct {
+    double sectors; // from memory
+    double cycles;  // to issue, and in shared memory
+} Stage;
+
+enum { CELLS = 1 << 16, QUEUES = 1 << 14, STAGES = 128 };
 
 typedef struct {
     const Card *card;
@@ -180,8 +186,9 @@ typedef struct {
     double memory_waits;     // cycles in which a warp has a load from memory in flight
     uint64_t trips, phases;  // waits for L2 or memory by warps, and barriers by blocks
     double written_bytes;    // that must reach memory
-    double near_cycles;      // in which a warp computes, or waits for its own multiprocessor
-    double looks_back;       // the sum over blocks of 1 / the lanes that look
+    Stage stages[STAGES];
+    double near_cycles; // in which a warp computes, or waits for its own multiprocessor
+    double looks_back;  // the sum over blocks of 1 / the lanes that look
     double drawers, drawn,
         most_drawn; // warps that draw their work; their `drawn` in all, and at most
     Cell *cells;    // both are hash tables, in which a newcomer takes the place
@@ -203,6 +210,11 @@ static inline double resident_warps(const Run *run)
 static inline WarpClock *clock_of(const Run *run, WarpId who)
 {
     return &run->seats.at[who.seat]->warps[who.warp];
+}
+
+static inline Stage *stage_of(Run *run, const WarpClock *warp)
+{
+    return &run->stages[warp->trips < STAGES ? warp->trips : STAGES - 1];
 }
 
 static inline void board_raise(Board *board, double ready, uint32_t op)
