@@ -19,41 +19,41 @@ static MachineKind kind_of(uint64_t opcode)
         MachineKind kind;
     } OPCODES[] = {
         {0x002, 0x005, MACHINE_MOVE},          // MOV, P2R, R2P, CS2R
-        {0x006, 0x006, MACHINE_VOTE},          //
-        {0x007, 0x01F, MACHINE_INTEGER},       // and comparisons of floats
-        {0x020, 0x023, MACHINE_FLOAT},         //
-        {0x024, 0x024, MACHINE_MULTIPLY},      //
-        {0x025, 0x027, MACHINE_WIDE_MULTIPLY}, //
-        {0x028, 0x02B, MACHINE_DOUBLE},        //
+        {0x006, 0x006, MACHINE_VOTE},          // VOTE
+        {0x007, 0x01F, MACHINE_INTEGER},       // IADD3, LOP3, ISETP, FSETP and others
+        {0x020, 0x023, MACHINE_FLOAT},         // FADD, FMUL, FFMA
+        {0x024, 0x024, MACHINE_MULTIPLY},      // IMAD
+        {0x025, 0x027, MACHINE_WIDE_MULTIPLY}, // IMAD.WIDE, IMAD.HI
+        {0x028, 0x02B, MACHINE_DOUBLE},        // DADD, DMUL, DFMA, DSETP
         {0x03C, 0x04F, MACHINE_INTEGER},       // VIMNMX and the like
         {0x086, 0x086, MACHINE_VOTE},          // VOTEU
-        {0x100, 0x113, MACHINE_SPECIAL},       //
+        {0x100, 0x113, MACHINE_SPECIAL},       // MUFU, POPC, I2F and others
         {0x119, 0x119, MACHINE_FETCH},         // S2R
-        {0x11D, 0x11D, MACHINE_BARRIER},       //
+        {0x11D, 0x11D, MACHINE_BARRIER},       // BAR
         {0x141, 0x142, MACHINE_JOIN},          // BSYNC, BREAK
-        {0x144, 0x144, MACHINE_CALL},          //
+        {0x144, 0x144, MACHINE_CALL},          // CALL.REL
         {0x145, 0x145, MACHINE_JOIN},          // BSSY
-        {0x147, 0x147, MACHINE_BRANCH},        //
+        {0x147, 0x147, MACHINE_BRANCH},        // BRA
         {0x148, 0x148, MACHINE_JOIN},          // WARPSYNC
-        {0x14D, 0x14D, MACHINE_EXIT},          //
-        {0x150, 0x150, MACHINE_RETURN},        //
+        {0x14D, 0x14D, MACHINE_EXIT},          // EXIT
+        {0x150, 0x150, MACHINE_RETURN},        // RET
         {0x180, 0x181, MACHINE_LOAD},          // LD, LDG
         {0x182, 0x182, MACHINE_FETCH},         // LDC
-        {0x183, 0x183, MACHINE_LOCAL_LOAD},    //
+        {0x183, 0x183, MACHINE_LOCAL_LOAD},    // LDL
         {0x184, 0x184, MACHINE_LOAD},          // LDS
         {0x185, 0x186, MACHINE_STORE},         // ST, STG
-        {0x187, 0x187, MACHINE_LOCAL_STORE},   //
+        {0x187, 0x187, MACHINE_LOCAL_STORE},   // STL
         {0x188, 0x188, MACHINE_STORE},         // STS
-        {0x189, 0x189, MACHINE_SHUFFLE},       //
+        {0x189, 0x189, MACHINE_SHUFFLE},       // SHFL
         {0x18A, 0x18E, MACHINE_ATOMIC},        // ATOM, ATOMS, RED
-        {0x192, 0x192, MACHINE_FENCE},         //
-        {0x1A1, 0x1A1, MACHINE_MATCH},         //
+        {0x192, 0x192, MACHINE_FENCE},         // MEMBAR
+        {0x1A1, 0x1A1, MACHINE_MATCH},         // MATCH
         {0x1A2, 0x1A3, MACHINE_ATOMIC},        // ATOM and ATOMG of floats
         {0x1A6, 0x1A6, MACHINE_ATOMIC},        // REDG of floats
         {0x1A8, 0x1A9, MACHINE_ATOMIC},        // ATOMG
-        {0x1AE, 0x1AE, MACHINE_COPY},          //
+        {0x1AE, 0x1AE, MACHINE_COPY},          // LDGSTS
         {0x1C3, 0x1C3, MACHINE_FETCH},         // S2UR
-        {0x1C4, 0x1C4, MACHINE_REDUCE},        //
+        {0x1C4, 0x1C4, MACHINE_REDUCE},        // REDUX
     };
     for (size_t i = 0; i < COUNT_OF(OPCODES); i++)
         if (opcode >= OPCODES[i].first && opcode <= OPCODES[i].last)

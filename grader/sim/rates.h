@@ -1,5 +1,5 @@
 // How fast a card is. `make calibrate` measures each of these with a microbenchmark of its own, in
-// grader/calibrate/, and the speed model uses no other numbers of the card's.
+// grader/calibrate/. The machine code gives the rest, such as the stalls between instructions.
 //
 // A latency is in cycles, until the result can be used. `_cycles` is how long a warp's instruction
 // keeps that part of a multiprocessor busy.

@@ -1,16 +1,16 @@
 // The speed model: an observer that works out how long a card would take. docs/speed.md says how.
 //
-//   model.c     the host and the streams, and the list of costs
-//   facts.c     what is known of each operation
-//   listing.c   the machine code, with routes.c and sketch.c
-//   walk.c      a warp's clock, through that code
-//   clocks.c    blocks, barriers and fences
-//   accesses.c  lines and sectors, with caches.c
-//   banks.c     shared memory
-//   local.c     arrays in local memory
-//   meetings.c  atomics, flags and CAS loops
-//   instructions.c  what the rest of the machine code costs
-//   bounds.c    a launch's time, and what bounds it
+//   model.c         the host and the streams, and the list of costs
+//   facts.c         what is known of each operation
+//   listing.c       the machine code, with routes.c and sketch.c
+//   walk.c          a warp's clock, on its way through that code
+//   clocks.c        blocks, barriers and fences
+//   instructions.c  what the instructions cost a multiprocessor
+//   accesses.c      lines and sectors, with caches.c
+//   banks.c         shared memory
+//   local.c         arrays in local memory
+//   meetings.c      atomics, flags and CAS loops
+//   bounds.c        a launch's time, and what bounds it
 #ifndef WARPLAB_SIM_SPEED_MODEL_H
 #define WARPLAB_SIM_SPEED_MODEL_H
 

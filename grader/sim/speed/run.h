@@ -49,9 +49,9 @@ typedef struct {
     uint64_t awaited; // the step that last did so
 } Board;
 
+// How many lines of local memory a warp had used by some time, and what its Reader had fetched.
 typedef struct {
-    uint32_t touches,
-        fetched; // how many lines of local memory the warp had used, and its Reader's count
+    uint32_t touches, fetched;
 } LocalUse;
 
 // The lanes' copies of a word of local memory lie side by side, so each word is a line.
