@@ -121,7 +121,7 @@ static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lin
                       run->facts[op - run->ops].polls ? rates->waiting_ns : rates->hot_read_ns, 0);
     }
     charge_read(run, tally, moved, requests);
-    stage_of(run, warp)->sectors += moved.from_memory;
+    stage_of(run, warp->trips + 1)->sectors += moved.from_memory;
 
     double start = warp->started;
     if (moved.from_memory && warp->stored > 0)

@@ -141,7 +141,7 @@ VECTORISED __attribute__((flatten)) void run_shared_access(Run *run, WarpClock *
         tally->cause = CAUSE_RETRIES;
     }
     tally->busy[PART_L1] += cycles;
-    stage_of(run, warp)->cycles += cycles - rates->shared_cycles;
+    stage_of(run, warp->trips)->cycles += cycles - rates->shared_cycles;
     tally->wasted += cycles - lines_at_least(access) * rates->shared_cycles;
     run_deliver(run, warp, op, warp->started, latency);
 }

@@ -151,7 +151,7 @@ typedef struct {
     double ns;
 } Queue;
 
-// What all warps do between one of their trips and the next.
+// What all warps fetch in one of their trips, and what they do before the next.
 typedef struct {
     double sectors; // from memory
     double cycles;  // to issue, and in shared memory
@@ -212,9 +212,9 @@ static inline WarpClock *clock_of(const Run *run, WarpId who)
     return &run->seats.at[who.seat]->warps[who.warp];
 }
 
-static inline Stage *stage_of(Run *run, const WarpClock *warp)
+static inline Stage *stage_of(Run *run, uint32_t trips)
 {
-    return &run->stages[warp->trips < STAGES ? warp->trips : STAGES - 1];
+    return &run->stages[trips < STAGES ? trips : STAGES - 1];
 }
 
 static inline void board_raise(Board *board, double ready, uint32_t op)

@@ -35,7 +35,7 @@ static inline void issue(Run *run, WarpClock *warp, uint32_t end, double share)
         if (beat->board < SCOREBOARDS)
             board_raise(&warp->boards[beat->board], warp->now + share * beat->latency, beat->op);
         warp->now += share * beat->stall;
-        stage_of(run, warp)->cycles += share * beat->cycles;
+        stage_of(run, warp->trips)->cycles += share * beat->cycles;
     }
     warp->beat = end;
 }
