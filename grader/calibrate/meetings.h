@@ -68,16 +68,19 @@ static __global__ void add_by_swaps(unsigned *d_sum, int rounds)
             guess = found;
 }
 
-static __global__ void sync_grid(int rounds)
+static __global__ void sync_grid(unsigned *d_words, int rounds)
 {
-    for (int round = 0; round < rounds; round++)
+#pragma unroll 1
+    for (int round = 0; round < rounds; round++) {
+        d_words[THREAD] = 0;
         cooperative_groups::this_grid().sync();
+    }
 }
 
 static double grid_sync_cycles(int blocks)
 {
     return each_cycles(50, [=](int rounds) {
-        void *arguments[] = {&rounds};
+        void *arguments[] = {&d_arena, &rounds};
         CUDA_CHECK(cudaLaunchCooperativeKernel((const void *)sync_grid, blocks, 64, arguments));
     });
 }
@@ -94,7 +97,8 @@ static void measure_meetings()
                loop;
     };
     double load = latency(ACCESS(__ldcg(d_word))), atomic = latency(ACCESS(atomicExch(d_word, 0)));
-    double fence = latency(ACCESS((__threadfence(), 0)));
+    // A fence nearly always has a store to wait for.
+    double fence = latency(ACCESS((*d_word = 0, __threadfence(), 0)));
     print_rate("l2_latency", load);
     print_rate("atomic_latency", atomic);
     print_rate("fence_latency", fence);

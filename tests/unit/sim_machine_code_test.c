@@ -114,6 +114,14 @@ static void a_store_whose_predicate_is_off_still_takes_its_turn(void **state)
                    1, 1.3);
 }
 
+static void lanes_that_run_ahead_do_not_shorten_a_wait(void **state)
+{
+    enum { BLOCKS = 200 };
+    assert_between(largest_cost(read_module(pool), "waits_in_line", BLOCKS, 1).us *
+                       rates->cycles_per_us / (BLOCKS * rates->relay_latency),
+                   1, 1.3);
+}
+
 static void registers_that_spill_are_named(void **state)
 {
     assert_int_equal(largest_cost(read_module(pool), "spills", FULL_CARD, 4).cause, CAUSE_LOCAL);
@@ -156,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_routine_counts_only_when_it_is_called),
         cmocka_unit_test(neighbouring_words_of_shared_memory_are_one_load),
         cmocka_unit_test(a_store_whose_predicate_is_off_still_takes_its_turn),
+        cmocka_unit_test(lanes_that_run_ahead_do_not_shorten_a_wait),
         cmocka_unit_test(registers_that_spill_are_named),
         cmocka_unit_test(damaged_machine_code_still_gives_a_time),
     };

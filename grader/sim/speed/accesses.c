@@ -128,7 +128,11 @@ static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lin
         warp->loaded_lines = lines->count;
     double latency = rates->shared_latency + lines->passes * rates->pass_latency;
     if (requests) {
-        double spread = far / rates->memory_latency;
+        // The last answer comes later the more there are, but each further one adds less.
+        enum { MEASURED_LOADS = 8 };
+        double spread =
+            far / rates->memory_latency *
+            (warp->loads_far < MEASURED_LOADS ? 1 : MEASURED_LOADS / 2.0 / warp->loads_far);
         double lines_latency = spread * (requests - 1) * rates->next_line_latency;
         start = later(start, warp->next_load);
         latency = later(far + lines_latency, earliest - start);
@@ -137,7 +141,7 @@ static void load(Run *run, WarpClock *warp, const AccessEvent *access, const Lin
             wait_for_memory(run, warp, start, far + lines_latency);
         if (!warp->loads_far)
             warp->first_loaded = start + far;
-        warp->loads_far = true;
+        warp->loads_far++;
         if (!passes_l1 && moved.from_memory)
             run->last_loaded = later(run->last_loaded, start + latency);
     }

@@ -21,7 +21,8 @@ void caches_forget(Caches *caches, const Segment *segment)
 
 void caches_empty(Caches *caches)
 {
-    caches->fetched += caches->l2_sectors + 1;
+    caches->emptied_at = caches->fetched += caches->l2_sectors + 1;
+    caches->dirtied = 0;
 }
 
 static void bring_into_l2(Caches *caches, Line *line, unsigned sectors)
@@ -31,9 +32,16 @@ static void bring_into_l2(Caches *caches, Line *line, unsigned sectors)
     line->l2_stamp = caches->fetched;
 }
 
+// L2 drops clean lines first. So while little has been written, all of that stays.
+static bool is_kept(const Caches *caches, const Line *line)
+{
+    return line->dirty && caches->dirtied <= caches->dirty_sectors &&
+           caches->fetched - line->l2_stamp <= caches->fetched - caches->emptied_at;
+}
+
 static void age(const Caches *caches, Line *line)
 {
-    if (caches->fetched - line->l2_stamp > caches->l2_sectors)
+    if (caches->fetched - line->l2_stamp > caches->l2_sectors && !is_kept(caches, line))
         line->in_l2 = line->dirty = 0;
 }
 
@@ -50,10 +58,13 @@ void caches_read(Caches *caches, Line *line, unsigned sectors, Reader *reader, M
 {
     age(caches, line);
     if (reader) {
-        uint32_t since = line->reader == reader->name ? reader->fetched - line->l1_stamp : 0;
+        uint32_t since = line->reader == reader->name && line->l1_stamp <= reader->waited_at
+                             ? reader->fetched - line->l1_stamp
+                             : 0;
         if ((line->reader ^ reader->name) >= MAX_BLOCK_WARPS || since > reader->l1_share)
             line->in_l1 = 0;
-        if (since > reader->l2_share || is_pushed_out(caches, line, reader))
+        if ((since > reader->l2_share || is_pushed_out(caches, line, reader)) &&
+            !is_kept(caches, line))
             line->in_l2 = line->dirty = 0;
         reader->fetched += line->in_l1 ? 0 : LINE_SECTORS;
         sectors &= ~line->in_l1;
@@ -82,6 +93,7 @@ void caches_write(Caches *caches, Line *line, unsigned sectors, const Reader *wr
         line->l1_stamp = writer->fetched;
     }
     moved->to_memory += COUNT[sectors & ~line->dirty];
+    caches->dirtied += COUNT[sectors & ~line->dirty];
     line->dirty |= (uint8_t)sectors;
     bring_into_l2(caches, line, sectors);
 }

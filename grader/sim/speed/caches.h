@@ -20,14 +20,16 @@ typedef struct {
 typedef struct {
     Line *lines[MAX_ALLOCATIONS]; // by segment, once it is used
     uint32_t l2_sectors, fetched;
-    uint32_t launched_at;  // `fetched`, when the launch began
+    uint32_t dirty_sectors, dirtied, emptied_at; // see is_kept
+    uint32_t launched_at;                        // `fetched`, when the launch began
     uint32_t cycles;       // of the launches before this one. It may wrap around.
     uint64_t read_sectors; // from memory
 } Caches;
 
 typedef struct {
-    uint32_t name;    // a block's tenancy of L1, times MAX_BLOCK_WARPS, plus the warp
-    uint32_t fetched; // the sectors of each line, since a whole one takes room
+    uint32_t name;      // a block's tenancy of L1, times MAX_BLOCK_WARPS, plus the warp
+    uint32_t fetched;   // the sectors of each line, since a whole one takes room
+    uint32_t waited_at; // `fetched`, when it last waited. Its loads since then went together.
     uint32_t l1_share, l2_share;
     uint32_t from_memory;
 } Reader;

@@ -57,11 +57,12 @@ void run_block_begin(Run *run, uint32_t number)
     memset(seat->arrived, 0, sizeof seat->arrived);
     double start = run->free_at[seat->number % run->places];
     Reader reader = {
-        ++run->tenancies * MAX_BLOCK_WARPS, 0,
-        (uint32_t)(run->l1_bytes / SECTOR_BYTES / (run->blocks_each * run->block_warps)),
-        (uint32_t)(run->caches->l2_sectors / (run->places * run->block_warps))};
+        ++run->tenancies * MAX_BLOCK_WARPS,
+        .l1_share =
+            (uint32_t)(run->l1_bytes / SECTOR_BYTES / (run->blocks_each * run->block_warps)),
+        .l2_share = (uint32_t)(run->caches->l2_sectors / (run->places * run->block_warps))};
     for (unsigned i = 0; i < run->block_warps; i++, reader.name++) {
-        reader.fetched = seat->warps[i].reader.fetched;
+        reader.fetched = reader.waited_at = seat->warps[i].reader.fetched;
         uint64_t steps = seat->warps[i].steps; // so that the last block's slots count as old
         seat->warps[i] = (WarpClock){start,
                                      steps,

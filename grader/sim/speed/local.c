@@ -5,12 +5,14 @@
 #include <math.h>
 
 // The chance that a line has left a cache, in which the warp has room for `share` sectors. A cache
-// keeps what was used last, but no part of it is filled as evenly as that.
-static double chance_gone(const WarpClock *warp, LocalUse since, uint32_t share)
+// keeps what was used last, but no part of it is filled as evenly as that. L2 drops clean lines
+// first.
+static double chance_gone(const WarpClock *warp, LocalUse since, uint32_t share, bool keeps_dirty)
 {
     const LocalMemory *local = &warp->local;
-    double lines = fmin(local->touches - since.touches, local->used_words);
-    double fullness = (lines * LINE_SECTORS + (warp->reader.fetched - since.fetched)) / (share + 1);
+    double own = LINE_SECTORS * fmin(local->touches - since.touches, local->used_words);
+    double others = warp->reader.fetched - since.fetched;
+    double fullness = (own + (keeps_dirty ? fmin(others, own) : others)) / (share + 1);
     return fmin(later(fullness - 0.5, 0), 1);
 }
 
@@ -46,9 +48,9 @@ void run_local_access(Run *run, WarpId who, const Op *op, uint32_t lanes, uint64
         local->touches += width;
     }
     LocalUse now = {local->touches, warp->reader.fetched};
-    double past_l1 = chance_gone(warp, word->touched, warp->reader.l1_share);
+    double past_l1 = chance_gone(warp, word->touched, warp->reader.l1_share, false);
     double past_l2 = chance_gone(warp, op->kind == OP_STORE ? word->stored : word->touched,
-                                 warp->reader.l2_share);
+                                 warp->reader.l2_share, true);
     *word = (LocalWord){local->access, now, op->kind == OP_STORE ? now : word->stored,
                         (uint8_t)(known | added)};
     local->lines = (local->counted_access == local->access ? local->lines : 0) + is_new_line;

@@ -384,6 +384,8 @@ Observer *model_create(const Card *card, double *now_us)
     model->card = *card;
     model->now_us = now_us;
     model->caches.l2_sectors = (uint32_t)(card->rates.l2_kept_megabytes * (1 << 20) / SECTOR_BYTES);
+    model->caches.dirty_sectors =
+        (uint32_t)(card->rates.l2_dirty_megabytes * (1 << 20) / SECTOR_BYTES);
     model_start(&model->observer);
     return &model->observer;
 }

@@ -99,7 +99,7 @@ typedef struct {
     Reader reader;
     LocalMemory local;
     uint32_t trips;
-    bool loads_far; // since it last waited for such a load
+    unsigned loads_far; // since it last waited for one
     bool has_looked_back;
     bool has_loaded;   // from memory, since the last barrier
     const Op *barrier; // that it last came to

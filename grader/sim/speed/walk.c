@@ -10,10 +10,11 @@ static void wait_until(Run *run, WarpClock *warp, double time, uint32_t op)
     if (time <= warp->now)
         return;
     run->tallies[op].waited += time - warp->now;
+    warp->reader.waited_at = warp->reader.fetched;
     if (warp->loads_far && time >= warp->first_loaded) {
         run->trips++;
         warp->trips++;
-        warp->loads_far = false;
+        warp->loads_far = 0;
     }
     warp->now = time;
 }
@@ -63,6 +64,8 @@ static void enter(Run *run, WarpClock *warp, uint32_t from, uint32_t passage)
 static uint32_t slot_at_hand(const Run *run, const WarpClock *warp, uint32_t op)
 {
     const Slot *slots = run->listing->slots.at;
+    if (warp->fork != warp->passage) // the clock came here with other lanes
+        return NOWHERE;
     uint64_t unrolled_since =
         run->facts[op].loop == warp->loop ? warp->loop_began : warp->round_began;
     for (uint32_t at = run->listing->marks[op].first_slot; at != NOWHERE; at = slots[at].next)
@@ -81,6 +84,8 @@ static void reach(Run *run, WarpClock *warp, uint32_t op)
         if ((at = route->slot) == NOWHERE)
             return;
         uint32_t from = warp->fork;
+        if (from != warp->passage)
+            warp->round_began = warp->loop_began = warp->steps;
         run_finish_passage(run, warp);
         for (size_t i = route->between.count; i-- > 0; from = warp->passage) {
             enter(run, warp, from, route->between.at[i]);
