@@ -202,7 +202,9 @@ static __global__ void __launch_bounds__(Kind::THREADS)
         for (int other = t - 1 - lane_id();; other -= 32) {
             State state;
             do {
-                state = other >= 0 ? states[other] : WHOLE_PREFIX;
+                state = WHOLE_PREFIX;
+                if (other >= 0)
+                    state = states[other];
             } while (__any_sync(WHOLE_WARP, state < OWN_TOTAL));
             unsigned whole = __ballot_sync(WHOLE_WARP, state >= WHOLE_PREFIX);
             before += warp_total(!whole || lane_id() < __ffs(whole) ? (unsigned)state : 0u);
