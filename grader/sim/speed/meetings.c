@@ -137,7 +137,7 @@ double run_unfair_share(const Run *run)
 {
     double at_once = later(run->drawers * (double)run->places / (double)run->blocks, 1);
     double even = run->drawn / at_once;
-    return run->most_drawn > 2 * even ? run->most_drawn - even : 0;
+    return later(run->most_drawn - even, 0);
 }
 
 double run_meet(Run *run, WarpClock *warp, const AccessEvent *access, bool is_repeat)
