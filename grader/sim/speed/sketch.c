@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { DIVISION_INSTRUCTIONS = 20 };
+enum { DIVISION_INSTRUCTIONS = 20, BY_CONSTANT_INSTRUCTIONS = 4 };
 
 static MachineKind arithmetic_kind(const Op *op)
 {
@@ -71,8 +71,9 @@ MachineCode machine_code_sketch(Pool *pool, const Rates *rates, const Program *p
         for (int i = 0; i < op->result_count; i++)
             hangs_on[op->results[i]] = (uint8_t)needed;
         first_of[at] = (uint32_t)code.instructions.count;
-        int count =
-            facts[at].cause == CAUSE_DIVISIONS ? DIVISION_INSTRUCTIONS : made.kind != MACHINE_MOVE;
+        int count = facts[at].cause != CAUSE_DIVISIONS           ? made.kind != MACHINE_MOVE
+                    : op->source_count > 1 && op->sources[1] < 0 ? BY_CONSTANT_INSTRUCTIONS
+                                                                 : DIVISION_INSTRUCTIONS;
         while (count-- > 0)
             LIST_PUSH(pool, &code.instructions, made);
     }
