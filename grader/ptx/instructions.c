@@ -152,20 +152,12 @@ static const char *read_opcode(Parser *parser, Span first)
     }
 }
 
-static uint32_t line_of_token(Parser *parser)
-{
-    const char *text = parser->lexer.text;
-    for (; text + parser->counted_bytes < parser->lexer.token.at; parser->counted_bytes++)
-        parser->counted_lines += text[parser->counted_bytes] == '\n';
-    return parser->counted_lines + 1;
-}
-
 // statement: label | ("@" predicate)? OPCODE (operand ("," operand)*)? ";"
 void ptx_read_statement(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
     PtxInstruction instruction = {.place = places_current(parser),
-                                  .ptx_line = line_of_token(parser)};
+                                  .ptx_line = (uint32_t)lexer_line_at(lexer, lexer->token.at)};
     instruction.guarded = lexer_accept(lexer, "@");
     if (instruction.guarded)
         instruction.guard = read_predicate(parser);

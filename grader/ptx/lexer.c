@@ -13,11 +13,18 @@ bool span_is(Span span, const char *text)
     return strncmp(span.at, text, span.length) == 0 && text[span.length] == '\0';
 }
 
+size_t lexer_line_at(Lexer *lexer, const char *where)
+{
+    if (where < lexer->text + lexer->counted_bytes)
+        lexer->counted_bytes = lexer->counted_lines = 0;
+    for (; lexer->text + lexer->counted_bytes < where; lexer->counted_bytes++)
+        lexer->counted_lines += lexer->text[lexer->counted_bytes] == '\n';
+    return lexer->counted_lines + 1;
+}
+
 void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject)
 {
-    size_t line = 1;
-    for (const char *at = lexer->text; at < where; at++)
-        line += *at == '\n';
+    size_t line = lexer_line_at(lexer, where);
     size_t length = subject.length < MAX_QUOTED_BYTES ? subject.length : MAX_QUOTED_BYTES;
     const char *quoted = text_clean(lexer->pool, subject.at, length);
     lexer->error =

@@ -28,7 +28,8 @@ typedef struct {
     const char *text;
     TokenKind kind; // of `token`, the next one to be taken
     Span token;
-    Pool *pool; // for `error`
+    size_t counted_bytes, counted_lines; // see lexer_line_at
+    Pool *pool;                          // for `error`
     Error error;
     jmp_buf failed;
 } Lexer;
@@ -52,6 +53,8 @@ void lexer_skip_parentheses(Lexer *lexer);
 // Moves past "{ ... }" with no braces inside, without reading tokens.
 void lexer_skip_block(Lexer *lexer);
 
+// From 1. It counts on from the place that it was last asked about.
+size_t lexer_line_at(Lexer *lexer, const char *where);
 // `where` points into the text. The message is followed by `subject`, in quotes.
 _Noreturn void lexer_fail(Lexer *lexer, const char *where, const char *message, Span subject);
 _Noreturn void lexer_fail_expected(Lexer *lexer, const char *description);

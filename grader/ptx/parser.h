@@ -38,8 +38,6 @@ typedef struct {
     PtxModule *module;
     PtxFunction *function; // whose body is being read
     size_t register_total;
-    size_t counted_bytes; // of the text, which hold this many ends of lines:
-    uint32_t counted_lines;
 
     Table names, ranges; // to 1 + the index of the innermost binding
     LIST(Binding) bindings;

@@ -160,7 +160,6 @@ Operand constant(Decoder *decoder, uint64_t bits);
 // One that no other operand shares, so that it can be set later.
 Operand own_constant(Decoder *decoder);
 Operand launch_constant(Decoder *decoder, LaunchConstant wanted);
-bool is_launch_constant(const Program *program, Operand operand);
 Operand source_operand(Decoder *decoder, const PtxOperand *operand, AluSource form);
 Operand result_operand(Decoder *decoder, const PtxOperand *operand);
 // Sets the operation's first source, its offset and its mask, for an access in op->space.

@@ -131,6 +131,11 @@ typedef struct {
     const char *text; // its opcode, or what is unsupported
 } Op;
 
+static inline bool op_jumps(const Op *op)
+{
+    return op->kind == OP_JUMP || op->kind == OP_BRANCH;
+}
+
 // The values that an access moves in each lane.
 static inline unsigned value_count(const Op *op)
 {
@@ -209,6 +214,8 @@ typedef struct {
     MachineCode machine;
     bool is_optimised; // so it may have accesses that the source lacks, and lack some that it has
 } Program;
+
+bool is_launch_constant(const Program *program, Operand operand);
 
 typedef struct {
     const PtxModule *module;

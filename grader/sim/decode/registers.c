@@ -31,7 +31,7 @@ static void survey(Allocator *allocator)
     const Program *program = allocator->program;
     for (uint32_t index = 0; index < program->ops.count; index++) {
         const Op *op = &program->ops.at[index];
-        if (op->kind == OP_JUMP || op->kind == OP_BRANCH)
+        if (op_jumps(op))
             LIST_PUSH(&allocator->pool, &allocator->jumps_to[op->target], index);
         for (int i = 0; i < op->source_count; i++)
             if (op->sources[i] >= 0)

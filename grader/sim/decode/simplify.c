@@ -168,11 +168,6 @@ static void remove_unused_arithmetic(Simplifier *all)
 
 // ---- Jumps
 
-static bool jumps(const Op *op)
-{
-    return op->kind == OP_JUMP || op->kind == OP_BRANCH;
-}
-
 static void close_gaps(Simplifier *all)
 {
     Program *program = all->program;
@@ -186,7 +181,7 @@ static void close_gaps(Simplifier *all)
     }
     program->ops.count = kept;
     for (Op *op = program->ops.at; op < program->ops.at + kept; op++)
-        if (jumps(op))
+        if (op_jumps(op))
             op->target = moved_to[op->target];
 }
 
@@ -207,7 +202,7 @@ static void invert_branches(Simplifier *all)
     size_t count = all->program->ops.count;
     bool *is_target = pool_alloc(&all->decoder->scratch, count * sizeof *is_target);
     for (size_t at = 0; at < count; at++)
-        if (jumps(&ops[at]))
+        if (op_jumps(&ops[at]))
             is_target[ops[at].target] = true;
     for (size_t at = 0; at + 1 < count; at++)
         if (ops[at].kind == OP_BRANCH && ops[at].target == at + 2 && ops[at + 1].kind == OP_JUMP &&

@@ -55,7 +55,7 @@ static size_t local_word(const Program *program, const Op *op, unsigned index)
 
 static bool only_computes(const Program *program, const Op *op)
 {
-    return op->kind == OP_ALU || op->kind == OP_JUMP || op->kind == OP_BRANCH ||
+    return op->kind == OP_ALU || op_jumps(op) ||
            (op->kind == OP_LOAD && op->order == ORDER_PLAIN) || local_word(program, op, 0);
 }
 
@@ -88,7 +88,7 @@ static void explore(Analysis *all, uint32_t start, Side *side)
                       (is_guarded_update(op) && (!op->result_count || op->unused_results));
         if (!passes && !is_guarded_update(op))
             side->effects[side->effect_count++] = at;
-        if (op->kind == OP_JUMP || op->kind == OP_BRANCH)
+        if (op_jumps(op))
             stack[depth++] = op->target;
         if (passes && op->kind != OP_JUMP)
             stack[depth++] = at + 1;
@@ -122,11 +122,10 @@ static uint32_t rejoin_of(const Program *program, uint32_t branch)
     uint32_t end = branch + 1;
     for (uint32_t at = branch; at < end; at++) {
         const Op *op = &program->ops.at[at];
-        bool jumps = op->kind == OP_JUMP || op->kind == OP_BRANCH;
-        if (!only_computes(program, op) || (jumps && op->target <= at) ||
+        if (!only_computes(program, op) || (op_jumps(op) && op->target <= at) ||
             at - branch > LONGEST_CHOICE)
             return 0;
-        end = jumps && op->target > end ? op->target : end;
+        end = op_jumps(op) && op->target > end ? op->target : end;
     }
     // Threads that leave have chosen more than a value.
     return program->ops.at[end].kind == OP_EXIT ? 0 : end;
@@ -242,8 +241,7 @@ static bool survey(Analysis *all)
     bool reads_strongly = false;
     for (size_t at = program->ops.count, loop_start = at; at-- > 0;) {
         const Op *op = &program->ops.at[at];
-        if ((op->kind == OP_JUMP || op->kind == OP_BRANCH) && op->target <= at &&
-            op->target < loop_start)
+        if (op_jumps(op) && op->target <= at && op->target < loop_start)
             loop_start = op->target;
         all->in_loop[at] = loop_start <= at;
         program->syncs |= syncs_of(program, op);

@@ -16,12 +16,10 @@ bool op_is_one_of(const Op *op, const char *names)
 
 static bool is_literal(const Program *program, Operand operand, uint64_t *value)
 {
-    for (size_t i = 0; i < program->launch_constants.count; i++)
-        if (program->launch_constants.at[i].constant == operand)
-            return false;
-    if (operand < 0)
-        *value = program->constant_values.at[~operand];
-    return operand < 0;
+    if (operand >= 0 || is_launch_constant(program, operand))
+        return false;
+    *value = program->constant_values.at[~operand];
+    return true;
 }
 
 static Cause cause_of(const Op *op)

@@ -23,9 +23,4 @@ Facts *facts_of(Pool *pool, const Program *program);
 // `names` has opcodes without their modifiers, and spaces between them.
 bool op_is_one_of(const Op *op, const char *names);
 
-static inline bool op_jumps(const Op *op)
-{
-    return op->kind == OP_JUMP || op->kind == OP_BRANCH;
-}
-
 #endif

@@ -75,24 +75,30 @@ static uint32_t slot_at_hand(const Run *run, const WarpClock *warp, uint32_t op)
     return NOWHERE;
 }
 
-static void reach(Run *run, WarpClock *warp, uint32_t op)
+// Takes the clock to the passage of the slot that it returns, unless that is NOWHERE.
+static uint32_t follow_route(Run *run, WarpClock *warp, uint32_t op)
+{
+    uint32_t from = warp->fork;
+    const Route *route = listing_route(run->listing, from, op);
+    if (route->slot == NOWHERE)
+        return NOWHERE;
+    if (from != warp->passage)
+        warp->round_began = warp->loop_began = warp->steps;
+    run_finish_passage(run, warp);
+    for (size_t i = route->between.count; i-- > 0; from = warp->passage) {
+        enter(run, warp, from, route->between.at[i]);
+        run_finish_passage(run, warp);
+    }
+    enter(run, warp, from, run->listing->slots.at[route->slot].passage);
+    return route->slot;
+}
+
+// Returns the operation's slot, or NULL if the clock stays where it is.
+static const Slot *reach(Run *run, WarpClock *warp, uint32_t op)
 {
     uint32_t at = slot_at_hand(run, warp, op);
-    bool is_far = at == NOWHERE;
-    if (is_far) {
-        const Route *route = listing_route(run->listing, warp->fork, op);
-        if ((at = route->slot) == NOWHERE)
-            return;
-        uint32_t from = warp->fork;
-        if (from != warp->passage)
-            warp->round_began = warp->loop_began = warp->steps;
-        run_finish_passage(run, warp);
-        for (size_t i = route->between.count; i-- > 0; from = warp->passage) {
-            enter(run, warp, from, route->between.at[i]);
-            run_finish_passage(run, warp);
-        }
-        enter(run, warp, from, run->listing->slots.at[at].passage);
-    }
+    if (at == NOWHERE && (at = follow_route(run, warp, op)) == NOWHERE)
+        return NULL;
     const Slot *slot = &run->listing->slots.at[at];
     if (slot->passage == warp->passage) {
         if (slot->beat >= warp->beat)
@@ -100,9 +106,9 @@ static void reach(Run *run, WarpClock *warp, uint32_t op)
         warp->rounds = slot->copy >= warp->rounds ? slot->copy + 1 : warp->rounds;
     }
     warp->fork = warp->passage;
-    warp->slot = slot;
     warp->passing = warp->passed[at];
     warp->passed[at].step = 0;
+    return slot;
 }
 
 // The parts of a warp that has come apart take turns, and each goes on from where it left off.
@@ -130,13 +136,10 @@ void run_walk(Run *run, WarpClock *warp, uint32_t from, uint32_t to, uint32_t la
     if (lanes != warp->lanes)
         follow_lanes(warp, lanes);
     double before = warp->now;
-    warp->slot = NULL;
-    for (uint32_t op = marks[from].next_marked; op < to; op = marks[op + 1].next_marked) {
-        warp->slot = NULL;
-        reach(run, warp, op);
-    }
-    if (marks[to - 1].kind != MARK_EXACT)
-        warp->slot = NULL;
+    const Slot *last = NULL;
+    for (uint32_t op = marks[from].next_marked; op < to; op = marks[op + 1].next_marked)
+        last = reach(run, warp, op);
+    warp->slot = marks[to - 1].kind == MARK_EXACT ? last : NULL;
     warp->started = warp->slot ? warp->passing.time : warp->now;
     run->near_cycles += later(warp->now - later(before, warp->far_until), 0);
 }
