@@ -136,6 +136,13 @@ check_what_is_lacking_is_named() {
     said 'compiles for a newer card' && said 'sm_75'
 }
 
+# A T4 takes the tuned scan's small ring, which no case of the lab reaches on the course's card.
+check_the_tuned_scan_is_right_from_call_to_call() {
+    run 0 "$GRADE" run --sim --card t4 -Icommon -Ilabs/05-scan "$PROGRAMS/tuned_scan.cu"
+    said 'no errors, no warnings'
+    expect 'all ten scans are right' test "$(grep -cx right "$SAID")" = 10
+}
+
 check_a_wrong_call_names_its_cause() {
     cd "$dir"
     # shellcheck disable=SC2016 # the name is the point

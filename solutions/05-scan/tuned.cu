@@ -13,7 +13,6 @@
 // An input of one round or less has nothing to overlap. A kernel of its own keeps it in registers.
 #include "scan.h"
 
-#include <cooperative_groups.h>
 #include <cuda_pipeline.h>
 
 enum {
@@ -23,6 +22,7 @@ enum {
     AHEAD = 3,
     LAG = 3,
     STAGES = AHEAD + LAG,
+    BOARD_ROUNDS = 8,
     // A warp takes consecutive rows of a tile, and a row is one quad (a uint4) for each lane.
     LARGE_ROWS = 4,
     SMALL_ROWS = 1, // for cards whose shared memory cannot hold the large ring
@@ -30,13 +30,25 @@ enum {
 static_assert(BLOCK_THREADS % WARP_LANES == 0 && BLOCK_WARPS <= WARP_LANES, "see sum_of_first");
 static_assert(LAG >= 1, "blocks would wait for totals that they have yet to publish");
 static_assert(AHEAD >= 2, "a barrier must lie between reading and reusing a stage's warp_totals");
+// A block that publishes round s has seen every other's total of round s - LAG - 1. So they have
+// all read their windows of round s - 2 LAG - 1, and need no total of an earlier round.
+static_assert(BOARD_ROUNDS >= 2 * LAG + 2, "a total could be replaced before it is read");
+static_assert((BOARD_ROUNDS & (BOARD_ROUNDS - 1)) == 0, "rows must stay in turn as stamps wrap");
 
 static const unsigned ALL_LANES = 0xffffffff;
 
-// A tile's total with the flag PUBLISHED, or 0. They share a word, so no fence has to order them.
-// Blocks exchange it through volatile accesses, which PTX counts as relaxed atomic ones.
+// A tile's total, under a stamp that tells it from an old one. They share a word, so no fence has
+// to order them. Blocks exchange it through volatile accesses, which PTX counts as relaxed atomic.
 typedef unsigned long long Status;
-static const Status PUBLISHED = 1ull << 32;
+
+// Where blocks publish their totals. Clearing it would take a grid sync, which waits behind the
+// first loads while memory runs dry. So it is never cleared: a round's stamp is its number, counted
+// on from call to call. Calls use the default stream, so they take turns with it.
+struct Board {
+    Status statuses[BOARD_ROUNDS][BLOCK_THREADS];
+    unsigned last_stamps[BLOCK_THREADS]; // all the same; each block has its own, to avoid a race
+};
+static __device__ Board board;
 
 template <int ROWS>
 struct Ring {
@@ -137,6 +149,16 @@ static __device__ uint4 scan_row(uint4 quad, unsigned &before)
     return sums;
 }
 
+static __device__ Status status_of(unsigned stamp, unsigned total)
+{
+    return (Status)stamp << 32 | total;
+}
+
+static __device__ unsigned stamp_of(Status status)
+{
+    return status >> 32;
+}
+
 // ---- The stages of a round
 
 static __device__ int tile_of(int round)
@@ -173,48 +195,54 @@ static __device__ void sum_warps(Ring<ROWS> &ring, int round)
     store_warp_sum(ring.warp_totals[round % STAGES], sum);
 }
 
-// The window of a round is the gridDim.x tiles before this block's. Returns the status of this
-// thread's tile in it, or a published 0 if it has none.
-static __device__ Status peek_window(const volatile Status *d_status, int round)
+// The window of a round is the gridDim.x tiles before this block's: that round's of the blocks
+// before it, and the previous round's of the rest. Thread t reads block t's. Returns that tile's
+// round, which is negative if there is none.
+static __device__ int window_round(int round)
 {
-    int tile = tile_of(round - 1) + threadIdx.x;
-    if (threadIdx.x >= gridDim.x || tile < 0)
-        return PUBLISHED;
-    return d_status[tile];
+    return threadIdx.x < blockIdx.x ? round : threadIdx.x < gridDim.x ? round - 1 : -1;
 }
 
-// All the threads of a block call. `offset` is the sum of all the earlier tiles.
-template <int ROWS>
-static __device__ void scan_round(const Ring<ROWS> &ring, int round, unsigned offset, int n,
-                                  unsigned *d_out)
+// Returns what the board now holds for this thread's tile in a round's window. A thread that has
+// none gets a total of 0 with the right stamp.
+static __device__ Status peek_window(const volatile Board *d_board, unsigned first_stamp, int round)
 {
-    uint4 quads[ROWS];
+    unsigned stamp = first_stamp + window_round(round);
+    if (window_round(round) < 0)
+        return status_of(stamp, 0);
+    return d_board->statuses[stamp % BOARD_ROUNDS][threadIdx.x];
+}
+
+// Takes this thread's quads of a round out of the ring, which frees their stage.
+template <int ROWS>
+static __device__ void take_quads(const Ring<ROWS> &ring, int round, uint4 (&quads)[ROWS])
+{
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
         quads[row] = ring.quads[round % STAGES][row][threadIdx.x];
-    offset += sum_of_first(ring.warp_totals[round % STAGES], threadIdx.x / WARP_LANES);
-    int tile = tile_of(round);
-#pragma unroll
-    for (int row = 0; row < ROWS; row++) {
-        uint4 sums = scan_row(quads[row], offset);
-        store_quad(d_out, n, element_of<ROWS>(tile, row), sums);
-    }
 }
 
-// Blocks wait for each other, so all must be resident. There are at most BLOCK_THREADS of them.
+// All the lanes of a warp call. `before` is the sum of all the elements before the warp's.
+template <int ROWS>
+static __device__ void scan_and_store(const uint4 (&quads)[ROWS], int round, unsigned before, int n,
+                                      unsigned *d_out)
+{
+#pragma unroll
+    for (int row = 0; row < ROWS; row++)
+        store_quad(d_out, n, element_of<ROWS>(tile_of(round), row), scan_row(quads[row], before));
+}
+
+// Blocks wait for each other, so all must be resident. There are at most BLOCK_THREADS of them, and
+// as many in every call. All take part in every round; a tile beyond the input holds zeros.
 template <int ROWS>
 static __global__ void __launch_bounds__(BLOCK_THREADS)
-    scan_rounds(const unsigned *d_in, int n, int tiles, unsigned *d_out, volatile Status *d_status)
+    scan_rounds(const unsigned *d_in, int n, int rounds, unsigned *d_out, volatile Board *d_board)
 {
     extern __shared__ uint4 shared_memory[];
     Ring<ROWS> &ring = *(Ring<ROWS> *)shared_memory;
-    int rounds = (tiles - blockIdx.x + gridDim.x - 1) / gridDim.x;
-
+    unsigned first_stamp = d_board->last_stamps[blockIdx.x] + 1;
     for (int round = 0; round < AHEAD; round++)
         fetch(ring, round, rounds, d_in, n);
-    for (int round = threadIdx.x; round < rounds; round += BLOCK_THREADS)
-        d_status[tile_of(round)] = 0;
-    cooperative_groups::this_grid().sync(); // or garbage could be taken for a published total
 
     unsigned offset = 0;
     Status seen = 0;
@@ -223,34 +251,42 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         if (step < rounds)
             sum_warps(ring, step);
         if (scanned >= 0) {
-            while (!(seen & PUBLISHED))
-                seen = peek_window(d_status, scanned);
+            while (stamp_of(seen) != first_stamp + window_round(scanned))
+                seen = peek_window(d_board, first_stamp, scanned);
             store_warp_sum(ring.window_sums[step % 2], (unsigned)seen);
         }
         __syncthreads(); // or a warp could read either sum of one that is still adding
 
         if (step < rounds && threadIdx.x < WARP_LANES) {
             unsigned total = sum_of_first(ring.warp_totals[step % STAGES], BLOCK_WARPS);
+            unsigned stamp = first_stamp + step;
             if (threadIdx.x == 0)
-                d_status[tile_of(step)] = PUBLISHED | total;
+                d_board->statuses[stamp % BOARD_ROUNDS][blockIdx.x] = status_of(stamp, total);
         }
         // Asked for a step early, so that the answer travels while this tile is stored.
         if (scanned + 1 >= 0 && scanned + 1 < rounds)
-            seen = peek_window(d_status, scanned + 1);
-        if (scanned >= 0) {
-            offset += sum_of_first(ring.window_sums[step % 2], BLOCK_WARPS);
-            scan_round(ring, scanned, offset, n, d_out);
+            seen = peek_window(d_board, first_stamp, scanned + 1);
+        if (scanned < 0) {
+            fetch(ring, step + AHEAD, rounds, d_in, n);
+            continue;
         }
-        fetch(ring, step + AHEAD, rounds, d_in, n); // into the stage that was just scanned
+        offset += sum_of_first(ring.window_sums[step % 2], BLOCK_WARPS);
+        uint4 quads[ROWS];
+        take_quads(ring, scanned, quads);
+        unsigned in_tile =
+            sum_of_first(ring.warp_totals[scanned % STAGES], threadIdx.x / WARP_LANES);
+        fetch(ring, step + AHEAD, rounds, d_in, n); // first, so that no store delays these loads
+        scan_and_store(quads, scanned, offset + in_tile, n, d_out);
     }
+    if (threadIdx.x == 0)
+        d_board->last_stamps[blockIdx.x] = first_stamp + rounds - 1;
 }
 
 // ---- An input of one round
 
-// Clearing statuses would take a grid sync, a tenth of this kernel's time. These are never cleared:
-// all have the same flag between calls, and each call flips it. Calls use the default stream, so
-// they take turns with them.
-static __device__ Status flipping_status[BLOCK_THREADS];
+// This kernel's grid differs from call to call, so it has statuses of its own. They are never
+// cleared either: all have the same stamp between calls, and each call moves it on.
+static __device__ Status one_round_status[BLOCK_THREADS];
 
 // A block for each tile. Blocks wait for each other, so all must be resident.
 static __global__ void __launch_bounds__(BLOCK_THREADS)
@@ -269,12 +305,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     for (uint4 quad : quads)
         sum += quad_sum(quad);
     store_warp_sum(warp_totals, sum);
-    __syncthreads(); // or a warp's total could be read early, or the old flag late
+    __syncthreads(); // or a warp's total could be read early, or the old stamp late
 
-    Status flag = ~old & PUBLISHED;
+    unsigned stamp = stamp_of(old) + 1;
     unsigned total = sum_of_first(warp_totals, BLOCK_WARPS);
     if (threadIdx.x == blockIdx.x || (blockIdx.x == 0 && threadIdx.x >= gridDim.x))
-        d_status[threadIdx.x] = flag | total; // block 0 flips the unused ones too
+        d_status[threadIdx.x] = status_of(stamp, total); // block 0 stamps the unused ones too
 
     // Scanned within the tile while the totals travel.
     unsigned before = sum_of_first(warp_totals, threadIdx.x / WARP_LANES);
@@ -285,7 +321,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     if (threadIdx.x < blockIdx.x)
         do
             seen = d_status[threadIdx.x];
-        while ((seen & PUBLISHED) != flag);
+        while (stamp_of(seen) != stamp);
     store_warp_sum(window_sums, (unsigned)seen);
     __syncthreads(); // or a warp could read the sum of one that is still waiting
 
@@ -318,33 +354,34 @@ static void launch_one_round(const unsigned *d_in, int n, unsigned *d_out)
 {
     // A kernel that named the variable would first have to fetch its address from memory.
     Status *d_status;
-    CUDA_CHECK(cudaGetSymbolAddress((void **)&d_status, flipping_status));
+    CUDA_CHECK(cudaGetSymbolAddress((void **)&d_status, one_round_status));
     void *arguments[] = {&d_in, &n, &d_out, &d_status};
     CUDA_CHECK(cudaLaunchCooperativeKernel((const void *)scan_one_round, tiles_in<LARGE_ROWS>(n),
                                            BLOCK_THREADS, arguments));
 }
 
 template <int ROWS>
-static void launch_rounds(const unsigned *d_in, int n, unsigned *d_out, Status *d_status,
-                          int blocks)
+static void launch_rounds(const unsigned *d_in, int n, unsigned *d_out, int blocks)
 {
+    Board *d_board;
+    CUDA_CHECK(cudaGetSymbolAddress((void **)&d_board, board));
     const int RING_BYTES = sizeof(Ring<ROWS>);
     const void *kernel = (const void *)scan_rounds<ROWS>;
     CUDA_CHECK(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, RING_BYTES));
-    int tiles = tiles_in<ROWS>(n);
-    void *arguments[] = {&d_in, &n, &tiles, &d_out, &d_status};
+    int rounds = (tiles_in<ROWS>(n) - 1) / blocks + 1;
+    void *arguments[] = {&d_in, &n, &rounds, &d_out, &d_board};
     CUDA_CHECK(cudaLaunchCooperativeKernel(kernel, blocks, BLOCK_THREADS, arguments, RING_BYTES));
 }
 
-void scan_fast(const unsigned *d_in, int n, unsigned *d_out, void *d_scratch)
+void scan_fast(const unsigned *d_in, int n, unsigned *d_out, void *)
 {
     int blocks = min(device_attribute(cudaDevAttrMultiProcessorCount), BLOCK_THREADS);
     if (tiles_in<LARGE_ROWS>(n) <= blocks)
         launch_one_round(d_in, n, d_out);
     else if (device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >=
              (int)sizeof(Ring<LARGE_ROWS>))
-        launch_rounds<LARGE_ROWS>(d_in, n, d_out, (Status *)d_scratch, blocks);
+        launch_rounds<LARGE_ROWS>(d_in, n, d_out, blocks);
     else
-        launch_rounds<SMALL_ROWS>(d_in, n, d_out, (Status *)d_scratch, blocks);
+        launch_rounds<SMALL_ROWS>(d_in, n, d_out, blocks);
 }
