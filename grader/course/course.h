@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 
-#define WARPLAB_VERSION "0.1.0"
+#define WARPLAB_VERSION "0.2.0"
 
 enum { MAX_SOURCE_BYTES = 1 << 20 };
 

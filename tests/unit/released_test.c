@@ -1,6 +1,7 @@
-// What was written for the first release, or by it, must work in every later one. The files are in
+// What was written for a release, or by it, must work in every later one. The files are in
 // tests/fixtures/released/. If a test here fails, mend the grader, not the files.
 #include "base/keyvalue.h"
+#include "sim/card.h"
 #include "support/sandbox.h"
 
 static int set_up(void **state)
@@ -14,7 +15,7 @@ static int set_up(void **state)
 
 static bool is_prose(const char *line)
 {
-    static const char *const KEYS[] = {"message", "advice", "reason", "replay"};
+    static const char *const KEYS[] = {"message", "advice", "reason", "replay", "bound"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (text_starts(line, pool_format(pool, "\"%s\":", KEYS[i])))
             return true;
@@ -72,7 +73,7 @@ static void expect_only_additions(Strings released, Strings now)
     }
 }
 
-static const char *const RUNS[] = {"sim", "single", "broken", "timed"};
+static const char *const RUNS[] = {"sim", "single", "broken", "timed", "modelled"};
 
 static void records_give_the_json_that_they_gave(void **state)
 {
@@ -133,6 +134,16 @@ static void the_progress_is_taken_up(void **state)
     assert_contains(run(0, "WARPLAB_STATE=progress ./grade kept --hint"), "Hint 2 of 2");
 }
 
+// Its owner may no longer have the card, to calibrate it again.
+static void the_card_file_keeps_its_rates(void **state)
+{
+    Card card;
+    assert_null(card_find(pool, ".", "card.conf", &card));
+    assert_string_equal(card.name, "H200");
+    assert_int_equal(card.multiprocessors, 132);
+    assert_true(card.has_rates);
+}
+
 static void every_command_flag_and_format_is_still_there(void **state)
 {
     static const char WORDS[] =
@@ -160,6 +171,7 @@ int main(void)
         cmocka_unit_test(the_rubric_means_what_it_meant),
         cmocka_unit_test(the_lab_grades_the_submission_as_it_did),
         cmocka_unit_test(the_progress_is_taken_up),
+        cmocka_unit_test(the_card_file_keeps_its_rates),
         cmocka_unit_test(every_command_flag_and_format_is_still_there),
     };
     return cmocka_run_group_tests(tests, set_up, sandbox_close);
