@@ -49,29 +49,47 @@ Error file_read_text(Pool *pool, const char *path, size_t limit, Bytes *bytes)
     return error;
 }
 
-static bool write_whole(const char *path, const void *data, size_t length)
+// Errors name `path`, of which `opened` may be a draft.
+static Error write_whole(Pool *pool, const char *opened, const char *path, FileWriter *writer,
+                         const void *context)
 {
-    FILE *file = fopen(path, "wbe");
+    FILE *file = fopen(opened, "wbe");
     if (!file)
-        return false;
-    bool written = fwrite(data, 1, length, file) == length;
-    return fclose(file) == 0 && written;
+        return failure(pool, "write", path);
+    Error error = writer(pool, file, context);
+    if (!error && ferror(file))
+        error = failure(pool, "write", path);
+    return fclose(file) != 0 && !error ? failure(pool, "write", path) : error;
 }
 
-Error file_write(Pool *pool, const char *path, const void *data, size_t length)
+Error file_write_by(Pool *pool, const char *path, FileWriter *writer, const void *context)
 {
     // A link, a pipe or /dev/stdout must be written through, not replaced.
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_whole(path, data, length) ? NULL : failure(pool, "write", path);
+        return write_whole(pool, path, path, writer, context);
 
     static atomic_uint serial;
     const char *draft = pool_format(pool, "%s.%d-%u.part", path, (int)getpid(), serial++);
-    if (write_whole(draft, data, length) && rename(draft, path) == 0)
-        return NULL;
-    Error error = failure(pool, "write", path);
-    unlink(draft);
+    Error error = write_whole(pool, draft, path, writer, context);
+    if (!error && rename(draft, path) != 0)
+        error = failure(pool, "write", path);
+    if (error)
+        unlink(draft);
     return error;
+}
+
+static Error write_bytes(Pool *pool, FILE *out, const void *context)
+{
+    (void)pool;
+    const Bytes *bytes = context;
+    fwrite(bytes->data, 1, bytes->length, out);
+    return NULL;
+}
+
+Error file_write(Pool *pool, const char *path, const void *data, size_t length)
+{
+    return file_write_by(pool, path, write_bytes, &(Bytes){(char *)data, length});
 }
 
 bool file_exists(const char *path)

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 // NULL on success, else what went wrong, ready to print.
 typedef const char *Error;
@@ -21,6 +22,9 @@ Error file_read(Pool *pool, const char *path, size_t limit, Bytes *bytes);
 Error file_read_text(Pool *pool, const char *path, size_t limit, Bytes *bytes);
 // Readers see the old contents or the new, never a part.
 Error file_write(Pool *pool, const char *path, const void *data, size_t length);
+// The same, for contents too large to hold. After an error of the writer's, the old ones stay.
+typedef Error FileWriter(Pool *pool, FILE *out, const void *context);
+Error file_write_by(Pool *pool, const char *path, FileWriter *writer, const void *context);
 
 bool file_exists(const char *path);
 bool file_same(const char *path, const char *other);

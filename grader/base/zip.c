@@ -2,11 +2,8 @@
 // headers.
 #include "base/zip.h"
 
-#include "base/text.h"
-
 #include <stdint.h>
 #include <string.h>
-#include <time.h>
 
 #define ENTRY_MARK "PK\3\4"
 #define DIRECTORY_MARK "PK\1\2"
@@ -63,37 +60,54 @@ static void put_header(FILE *out, const ZipEntry *entry, const struct tm *now)
     put(out, 2, 0); // no extra field
 }
 
-Bytes zip_make(Pool *pool, ZipEntries entries)
+void zip_begin(ZipWriter *zip, FILE *out)
 {
-    struct tm now = {0};
-    localtime_r(&(time_t){time(NULL)}, &now);
-    Text text;
-    FILE *out = text_open(&text);
-    uint64_t *starts = pool_alloc(pool, (entries.count + 1) * sizeof *starts);
-    for (size_t i = 0; i < entries.count; i++) {
-        fputs(ENTRY_MARK, out);
-        put_header(out, &entries.at[i], &now);
-        fputs(entries.at[i].path, out);
-        fwrite(entries.at[i].bytes.data, 1, entries.at[i].bytes.length, out);
-        starts[i + 1] = (uint64_t)ftell(out);
-    }
-    for (size_t i = 0; i < entries.count; i++) {
-        fputs(DIRECTORY_MARK, out);
-        put(out, 2, MADE_ON_UNIX | VERSION);
-        put_header(out, &entries.at[i], &now);
-        put(out, 6, 0); // no comment, the first disk, not known to be text
-        put(out, 4, (uint64_t)PLAIN_FILE << 16);
-        put(out, 4, starts[i]);
-        fputs(entries.at[i].path, out);
-    }
-    uint64_t directory_bytes = (uint64_t)ftell(out) - starts[entries.count];
+    *zip = (ZipWriter){out};
+    text_open(&zip->directory);
+    localtime_r(&(time_t){time(NULL)}, &zip->now);
+}
+
+void zip_add(ZipWriter *zip, ZipEntry entry)
+{
+    FILE *directory = zip->directory.stream;
+    fputs(DIRECTORY_MARK, directory);
+    put(directory, 2, MADE_ON_UNIX | VERSION);
+    put_header(directory, &entry, &zip->now);
+    put(directory, 6, 0); // no comment, the first disk, not known to be text
+    put(directory, 4, (uint64_t)PLAIN_FILE << 16);
+    put(directory, 4, zip->bytes);
+    fputs(entry.path, directory);
+
+    fputs(ENTRY_MARK, zip->out);
+    put_header(zip->out, &entry, &zip->now);
+    fputs(entry.path, zip->out);
+    fwrite(entry.bytes.data, 1, entry.bytes.length, zip->out);
+    zip->bytes += AT_PATH + strlen(entry.path) + entry.bytes.length;
+    zip->entries++;
+}
+
+void zip_end(ZipWriter *zip, Pool *pool)
+{
+    const char *directory = text_close(&zip->directory, pool);
+    FILE *out = zip->out;
+    fwrite(directory, 1, zip->directory.length, out);
     fputs(END_MARK, out);
     put(out, 4, 0); // one disk
-    put(out, 2, entries.count);
-    put(out, 2, entries.count);
-    put(out, 4, directory_bytes);
-    put(out, 4, starts[entries.count]);
+    put(out, 2, zip->entries);
+    put(out, 2, zip->entries);
+    put(out, 4, zip->directory.length);
+    put(out, 4, zip->bytes);
     put(out, 2, 0); // no comment
+}
+
+Bytes zip_make(Pool *pool, ZipEntries entries)
+{
+    Text text;
+    ZipWriter zip;
+    zip_begin(&zip, text_open(&text));
+    for (size_t i = 0; i < entries.count; i++)
+        zip_add(&zip, entries.at[i]);
+    zip_end(&zip, pool);
     char *data = text_close(&text, pool);
     return (Bytes){data, text.length};
 }

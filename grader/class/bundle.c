@@ -72,42 +72,64 @@ static bool name_entry(Pool *pool, const Class *class, const Student *student, B
     }
 }
 
+typedef struct {
+    const Class *class;
+    Grades grades;
+    Strings *left_out;
+} Bundle;
+
+// `own` holds the student's files, and `pool` the name of one who is left out.
+static Error add_student(Pool *pool, Pool *own, const Bundle *bundle, const Student *student,
+                         ZipWriter *zip)
+{
+    const char *folder =
+        pool_format(own, "%s/students/%s", bundle->class->run->folder, student->work.key);
+    ZipEntry entry;
+    Error error =
+        file_read(own, pool_format(own, "%s/feedback.txt", folder), SIZE_MAX, &entry.bytes);
+    if (error)
+        return pool_format(pool, "%s", error);
+    Bytes page = {0}; // of a student who has work that was graded
+    file_read(own, pool_format(own, "%s/feedback.html", folder), SIZE_MAX, &page);
+    if (!name_entry(own, bundle->class, student, page, &entry)) {
+        if (!student->absent)
+            LIST_PUSH(pool, bundle->left_out, student_label(pool, &student->work));
+        return NULL;
+    }
+    zip_add(zip, entry);
+    if (page.data && strchr(entry.path, '/')) // Canvas takes only one file
+        zip_add(zip, (ZipEntry){pool_format(own, "%s/feedback.html", file_folder(own, entry.path)),
+                                page});
+    return NULL;
+}
+
+// One student's files are in memory at a time.
+static Error write_zip(Pool *pool, FILE *out, const void *context)
+{
+    const Bundle *bundle = context;
+    Error error = NULL;
+    ZipWriter zip;
+    zip_begin(&zip, out);
+    for (size_t i = 0; i < bundle->grades.count && !error && !ferror(out); i++) {
+        Pool own = {0};
+        if (!bundle->grades.at[i].review)
+            error = add_student(pool, &own, bundle, bundle->grades.at[i].student, &zip);
+        pool_free(&own);
+    }
+    zip_end(&zip, pool);
+    return error;
+}
+
 Error bundle_write(Pool *pool, Class *class, Grades grades)
 {
-    const char *folder = class->run->folder;
-    ZipEntries entries = {0};
     Strings left_out = {0};
-    for (size_t i = 0; i < grades.count; i++) {
-        const Student *student = grades.at[i].student;
-        if (grades.at[i].review)
-            continue;
-        const char *path =
-            pool_format(pool, "%s/students/%s/feedback.txt", folder, student->work.key);
-        ZipEntry entry;
-        Error error = file_read(pool, path, SIZE_MAX, &entry.bytes);
-        if (error)
-            return error;
-        Bytes page = {0}; // of a student who has work that was graded
-        file_read(pool, pool_format(pool, "%s/feedback.html", file_folder(pool, path)), SIZE_MAX,
-                  &page);
-        if (!name_entry(pool, class, student, page, &entry)) {
-            if (!student->absent)
-                LIST_PUSH(pool, &left_out, student_label(pool, &student->work));
-            continue;
-        }
-        LIST_PUSH(pool, &entries, entry);
-        if (page.data && strchr(entry.path, '/')) // Canvas takes only one file
-            LIST_PUSH(
-                pool, &entries,
-                (ZipEntry){pool_format(pool, "%s/feedback.html", file_folder(pool, entry.path)),
-                           page});
-    }
+    Error error = file_write_by(pool, pool_format(pool, "%s/feedback.zip", class->run->folder),
+                                write_zip, &(Bundle){class, grades, &left_out});
     if (left_out.count)
         LIST_PUSH(pool, &class->notes,
                   pool_format(pool,
                               "the platform's upload cannot take the feedback of %s, so "
                               "feedback.zip lacks it. Send it from students/",
                               text_join(pool, left_out, "; ")));
-    Bytes zip = zip_make(pool, entries);
-    return file_write(pool, pool_format(pool, "%s/feedback.zip", folder), zip.data, zip.length);
+    return error;
 }
